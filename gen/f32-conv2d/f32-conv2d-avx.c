@@ -1123,13 +1123,13 @@ static void kiln_f32_conv2d_avx_groups1(const kiln_f32_groups_job* given) {
 
 
 KILN_TARGET("avx")
-KILN_INLINE void kiln_f32_conv2d_avx_slide1_patch(const kiln_f32_depthwise_job* job, size_t pixel,
-    size_t channel, int has_first, int has_last) {
+KILN_INLINE void kiln_f32_conv2d_avx_slide3_1_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
   const __m256 low = _mm256_set1_ps(job->output.min);
   const __m256 high = _mm256_set1_ps(job->output.max);
   const __m256 zero = _mm256_set1_ps(0.0f);
 
-  // From one pixel or tap to the next, in x, y and the weights alike.
+  // From one pixel to the next, in x and y alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
   const float* x = (const float*)job->run.x + pixel * step + channel;
@@ -1145,81 +1145,81 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide1_patch(const kiln_f32_depthwise_job* 
   __m256 sum6 = bias0;
   __m256 sum7 = bias1;
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * 3 * step + channel;
+    const float* w = job->weights + row * job->weights_row + channel;
     const float* input = x + row * job->run.x_row;
     const __m256 weight0 = _mm256_loadu_ps(w);
-    const __m256 weight1 = _mm256_loadu_ps(w + 8);
-    const __m256 weight2 = _mm256_loadu_ps(w + step);
-    const __m256 weight3 = _mm256_loadu_ps(w + step + 8);
-    const __m256 weight4 = _mm256_loadu_ps(w + 2 * step);
-    const __m256 weight5 = _mm256_loadu_ps(w + 2 * step + 8);
-    if (has_first) {
+    const __m256 weight1 = _mm256_loadu_ps(w + job->weights_column);
+    const __m256 weight2 = _mm256_loadu_ps(w + 2 * job->weights_column);
+    const __m256 weight_2_0 = _mm256_loadu_ps(w + 8);
+    const __m256 weight_2_1 = _mm256_loadu_ps(w + job->weights_column + 8);
+    const __m256 weight_2_2 = _mm256_loadu_ps(w + 2 * job->weights_column + 8);
+    if (before <= 0) {
       __m256 value0 = _mm256_loadu_ps((input - step));
       KILN_PIN(value0);
       sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum0);
       __m256 value_2_0 = _mm256_loadu_ps((input - step) + 8);
       KILN_PIN(value_2_0);
-      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight1)), sum1);
+      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_0)), sum1);
     }
     {
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum0);
+      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum0);
       sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum2);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight3)), sum1);
-      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight1)), sum3);
+      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_1)), sum1);
+      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_0)), sum3);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum0);
-      sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum2);
+      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum0);
+      sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum2);
       sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum4);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight5)), sum1);
-      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight3)), sum3);
-      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight1)), sum5);
+      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_2)), sum1);
+      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_1)), sum3);
+      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_0)), sum5);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum2);
-      sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum4);
+      sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum2);
+      sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum4);
       sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum6);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight5)), sum3);
-      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight3)), sum5);
-      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight1)), sum7);
+      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_2)), sum3);
+      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_1)), sum5);
+      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_0)), sum7);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum4);
-      sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum6);
+      sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum4);
+      sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum6);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight5)), sum5);
-      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight3)), sum7);
+      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_2)), sum5);
+      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_1)), sum7);
     }
-    if (has_last) {
+    if (after <= 0) {
       input += step;
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum6);
+      sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum6);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight5)), sum7);
+      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_2)), sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -1244,8 +1244,8 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide1_patch(const kiln_f32_depthwise_job* 
 }
 
 KILN_TARGET("avx")
-static void kiln_f32_conv2d_avx_slide1(const kiln_f32_depthwise_job* given, int has_first,
-    int has_last) {
+static void kiln_f32_conv2d_avx_slide3_1(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
   KILN_ZERO_UPPER_ON_RETURN;
   const kiln_f32_depthwise_job job = *given;
   const size_t last_pixel = job.run.pixels - 4, last_channel =
@@ -1270,22 +1270,22 @@ static void kiln_f32_conv2d_avx_slide1(const kiln_f32_depthwise_job* given, int 
         KILN_PREFETCH_AT(y_ahead, 192);
         x_ahead += 256;
         y_ahead += 256;
-        kiln_f32_conv2d_avx_slide1_patch(&job, kiln_min(pixel, last_pixel),
-            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
-            pixel < last_pixel);
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_avx_slide3_1_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - at), (ptrdiff_t)(after - (last_pixel - at)));
       }
     }
   }
 }
 
 KILN_TARGET("avx")
-KILN_INLINE void kiln_f32_conv2d_avx_slide2_pairs_patch(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel, int has_first, int has_last) {
+KILN_INLINE void kiln_f32_conv2d_avx_slide3_2_pairs_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
   const __m256 low = _mm256_set1_ps(job->output.min);
   const __m256 high = _mm256_set1_ps(job->output.max);
   const __m256 zero = _mm256_set1_ps(0.0f);
 
-  // From one pixel or tap to the next, in x, y and the weights alike.
+  // From one pixel to the next, in x and y alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
   const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
@@ -1297,43 +1297,53 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide2_pairs_patch(const kiln_f32_depthwise
   __m256 sum2 = bias0;
   __m256 sum3 = bias1;
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * 3 * step + channel;
+    const float* w = job->weights + row * job->weights_row + channel;
     const float* input = x + row * job->run.x_row;
     const __m256 weight0 = _mm256_loadu_ps(w);
-    const __m256 weight1 = _mm256_loadu_ps(w + 8);
-    const __m256 weight2 = _mm256_loadu_ps(w + step);
-    const __m256 weight3 = _mm256_loadu_ps(w + step + 8);
-    const __m256 weight4 = _mm256_loadu_ps(w + 2 * step);
-    const __m256 weight5 = _mm256_loadu_ps(w + 2 * step + 8);
-    if (has_first) {
+    const __m256 weight1 = _mm256_loadu_ps(w + job->weights_column);
+    const __m256 weight2 = _mm256_loadu_ps(w + 2 * job->weights_column);
+    const __m256 weight_2_0 = _mm256_loadu_ps(w + 8);
+    const __m256 weight_2_1 = _mm256_loadu_ps(w + job->weights_column + 8);
+    const __m256 weight_2_2 = _mm256_loadu_ps(w + 2 * job->weights_column + 8);
+    if (before <= 0) {
       __m256 value0 = _mm256_loadu_ps((input - step));
       KILN_PIN(value0);
       sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum0);
       __m256 value_2_0 = _mm256_loadu_ps((input - step) + 8);
       KILN_PIN(value_2_0);
-      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight1)), sum1);
+      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_0)), sum1);
     }
     {
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum0);
+      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum0);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight3)), sum1);
+      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_1)), sum1);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum0);
+      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum0);
       sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum2);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight5)), sum1);
-      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight1)), sum3);
+      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_2)), sum1);
+      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_0)), sum3);
     }
     {
+      input += step;
+      KILN_FORGET(input);
+      __m256 value0 = _mm256_loadu_ps(input);
+      KILN_PIN(value0);
+      sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum2);
+      __m256 value_2_0 = _mm256_loadu_ps(input + 8);
+      KILN_PIN(value_2_0);
+      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_1)), sum3);
+    }
+    if (after <= 0) {
       input += step;
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
@@ -1341,17 +1351,7 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide2_pairs_patch(const kiln_f32_depthwise
       sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum2);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight3)), sum3);
-    }
-    if (has_last) {
-      input += step;
-      KILN_FORGET(input);
-      __m256 value0 = _mm256_loadu_ps(input);
-      KILN_PIN(value0);
-      sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum2);
-      __m256 value_2_0 = _mm256_loadu_ps(input + 8);
-      KILN_PIN(value_2_0);
-      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight5)), sum3);
+      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_2)), sum3);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -1368,8 +1368,8 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide2_pairs_patch(const kiln_f32_depthwise
 }
 
 KILN_TARGET("avx")
-static void kiln_f32_conv2d_avx_slide2_pairs(const kiln_f32_depthwise_job* given, int has_first,
-    int has_last) {
+static void kiln_f32_conv2d_avx_slide3_2_pairs(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
   KILN_ZERO_UPPER_ON_RETURN;
   const kiln_f32_depthwise_job job = *given;
   const size_t last_pixel = job.run.pixels - 2, last_channel =
@@ -1396,22 +1396,22 @@ static void kiln_f32_conv2d_avx_slide2_pairs(const kiln_f32_depthwise_job* given
         KILN_PREFETCH_AT(y_ahead, 64);
         x_ahead += 256;
         y_ahead += 128;
-        kiln_f32_conv2d_avx_slide2_pairs_patch(&job, kiln_min(pixel, last_pixel),
-            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
-            pixel < last_pixel);
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_avx_slide3_2_pairs_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - 2 * at), (ptrdiff_t)(after - 2 * (last_pixel - at)));
       }
     }
   }
 }
 
 KILN_TARGET("avx")
-KILN_INLINE void kiln_f32_conv2d_avx_slide2_patch(const kiln_f32_depthwise_job* job, size_t pixel,
-    size_t channel, int has_first, int has_last) {
+KILN_INLINE void kiln_f32_conv2d_avx_slide3_2_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
   const __m256 low = _mm256_set1_ps(job->output.min);
   const __m256 high = _mm256_set1_ps(job->output.max);
   const __m256 zero = _mm256_set1_ps(0.0f);
 
-  // From one pixel or tap to the next, in x, y and the weights alike.
+  // From one pixel to the next, in x and y alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
   const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
@@ -1427,41 +1427,51 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide2_patch(const kiln_f32_depthwise_job* 
   __m256 sum6 = bias0;
   __m256 sum7 = bias1;
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * 3 * step + channel;
+    const float* w = job->weights + row * job->weights_row + channel;
     const float* input = x + row * job->run.x_row;
     const __m256 weight0 = _mm256_loadu_ps(w);
-    const __m256 weight1 = _mm256_loadu_ps(w + 8);
-    const __m256 weight2 = _mm256_loadu_ps(w + step);
-    const __m256 weight3 = _mm256_loadu_ps(w + step + 8);
-    const __m256 weight4 = _mm256_loadu_ps(w + 2 * step);
-    const __m256 weight5 = _mm256_loadu_ps(w + 2 * step + 8);
-    if (has_first) {
+    const __m256 weight1 = _mm256_loadu_ps(w + job->weights_column);
+    const __m256 weight2 = _mm256_loadu_ps(w + 2 * job->weights_column);
+    const __m256 weight_2_0 = _mm256_loadu_ps(w + 8);
+    const __m256 weight_2_1 = _mm256_loadu_ps(w + job->weights_column + 8);
+    const __m256 weight_2_2 = _mm256_loadu_ps(w + 2 * job->weights_column + 8);
+    if (before <= 0) {
       __m256 value0 = _mm256_loadu_ps((input - step));
       KILN_PIN(value0);
       sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum0);
       __m256 value_2_0 = _mm256_loadu_ps((input - step) + 8);
       KILN_PIN(value_2_0);
-      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight1)), sum1);
+      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_0)), sum1);
     }
     {
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum0);
+      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum0);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight3)), sum1);
+      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_1)), sum1);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum0);
+      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum0);
       sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum2);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight5)), sum1);
-      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight1)), sum3);
+      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_2)), sum1);
+      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_0)), sum3);
+    }
+    {
+      input += step;
+      KILN_FORGET(input);
+      __m256 value0 = _mm256_loadu_ps(input);
+      KILN_PIN(value0);
+      sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum2);
+      __m256 value_2_0 = _mm256_loadu_ps(input + 8);
+      KILN_PIN(value_2_0);
+      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_1)), sum3);
     }
     {
       input += step;
@@ -1469,21 +1479,21 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide2_patch(const kiln_f32_depthwise_job* 
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
       sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum2);
+      sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum4);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight3)), sum3);
+      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_2)), sum3);
+      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_0)), sum5);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum2);
-      sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum4);
+      sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum4);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight5)), sum3);
-      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight1)), sum5);
+      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_1)), sum5);
     }
     {
       input += step;
@@ -1491,23 +1501,23 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide2_patch(const kiln_f32_depthwise_job* 
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
       sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum4);
+      sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum6);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight3)), sum5);
+      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_2)), sum5);
+      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_0)), sum7);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum4);
-      sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum6);
+      sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum6);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight5)), sum5);
-      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight1)), sum7);
+      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_1)), sum7);
     }
-    {
+    if (after <= 0) {
       input += step;
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
@@ -1515,17 +1525,7 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide2_patch(const kiln_f32_depthwise_job* 
       sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum6);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight3)), sum7);
-    }
-    if (has_last) {
-      input += step;
-      KILN_FORGET(input);
-      __m256 value0 = _mm256_loadu_ps(input);
-      KILN_PIN(value0);
-      sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum6);
-      __m256 value_2_0 = _mm256_loadu_ps(input + 8);
-      KILN_PIN(value_2_0);
-      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight5)), sum7);
+      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_2)), sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -1550,11 +1550,11 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide2_patch(const kiln_f32_depthwise_job* 
 }
 
 KILN_TARGET("avx")
-static void kiln_f32_conv2d_avx_slide2(const kiln_f32_depthwise_job* given, int has_first,
-    int has_last) {
+static void kiln_f32_conv2d_avx_slide3_2(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
   KILN_ZERO_UPPER_ON_RETURN;
   if (given->run.channels <= 256) {
-    kiln_f32_conv2d_avx_slide2_pairs(given, has_first, has_last);
+    kiln_f32_conv2d_avx_slide3_2_pairs(given, before, after);
     return;
   }
   const kiln_f32_depthwise_job job = *given;
@@ -1592,9 +1592,499 @@ static void kiln_f32_conv2d_avx_slide2(const kiln_f32_depthwise_job* given, int 
         KILN_PREFETCH_AT(y_ahead, 192);
         x_ahead += 512;
         y_ahead += 256;
-        kiln_f32_conv2d_avx_slide2_patch(&job, kiln_min(pixel, last_pixel),
-            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
-            pixel < last_pixel);
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_avx_slide3_2_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - 2 * at), (ptrdiff_t)(after - 2 * (last_pixel - at)));
+      }
+    }
+  }
+}
+
+KILN_TARGET("avx")
+KILN_INLINE void kiln_f32_conv2d_avx_slide5_1_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
+  const __m256 low = _mm256_set1_ps(job->output.min);
+  const __m256 high = _mm256_set1_ps(job->output.max);
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  // From one pixel to the next, in x and y alike.
+  size_t step = job->run.y_pixel;
+  KILN_FORGET(step);
+  const float* x = (const float*)job->run.x + pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
+  const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
+  const __m256 bias1 = _mm256_loadu_ps((job->output.bias + channel) + 8);
+  __m256 sum0 = bias0;
+  __m256 sum1 = bias1;
+  __m256 sum2 = bias0;
+  __m256 sum3 = bias1;
+  __m256 sum4 = bias0;
+  __m256 sum5 = bias1;
+  __m256 sum6 = bias0;
+  __m256 sum7 = bias1;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    {
+      const float* input = x + row * job->run.x_row;
+      const __m256 weight0 = _mm256_loadu_ps(w);
+      const __m256 weight1 = _mm256_loadu_ps(w + job->weights_column);
+      const __m256 weight2 = _mm256_loadu_ps(w + 2 * job->weights_column);
+      const __m256 weight3 = _mm256_loadu_ps(w + 3 * job->weights_column);
+      const __m256 weight4 = _mm256_loadu_ps(w + 4 * job->weights_column);
+      if (before <= 0) {
+        __m256 value0 = _mm256_loadu_ps((input - 2 * step));
+        KILN_PIN(value0);
+        sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum0);
+      }
+      if (before <= 1) {
+        __m256 value0 = _mm256_loadu_ps((input - step));
+        KILN_PIN(value0);
+        sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum0);
+        sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum2);
+      }
+      {
+        __m256 value0 = _mm256_loadu_ps(input);
+        KILN_PIN(value0);
+        sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum0);
+        sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum2);
+        sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum4);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input);
+        KILN_PIN(value0);
+        sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight3)), sum0);
+        sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum2);
+        sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum4);
+        sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum6);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input);
+        KILN_PIN(value0);
+        sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum0);
+        sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight3)), sum2);
+        sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum4);
+        sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum6);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input);
+        KILN_PIN(value0);
+        sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum2);
+        sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight3)), sum4);
+        sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum6);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input);
+        KILN_PIN(value0);
+        sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum4);
+        sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight3)), sum6);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input);
+        KILN_PIN(value0);
+        sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum6);
+      }
+    }
+    {
+      const float* input = x + row * job->run.x_row;
+      const __m256 weight0 = _mm256_loadu_ps(w + 8);
+      const __m256 weight1 = _mm256_loadu_ps(w + job->weights_column + 8);
+      const __m256 weight2 = _mm256_loadu_ps(w + 2 * job->weights_column + 8);
+      const __m256 weight3 = _mm256_loadu_ps(w + 3 * job->weights_column + 8);
+      const __m256 weight4 = _mm256_loadu_ps(w + 4 * job->weights_column + 8);
+      if (before <= 0) {
+        __m256 value0 = _mm256_loadu_ps((input - 2 * step) + 8);
+        KILN_PIN(value0);
+        sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum1);
+      }
+      if (before <= 1) {
+        __m256 value0 = _mm256_loadu_ps((input - step) + 8);
+        KILN_PIN(value0);
+        sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum1);
+        sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum3);
+      }
+      {
+        __m256 value0 = _mm256_loadu_ps(input + 8);
+        KILN_PIN(value0);
+        sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum1);
+        sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum3);
+        sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum5);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input + 8);
+        KILN_PIN(value0);
+        sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight3)), sum1);
+        sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum3);
+        sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum5);
+        sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum7);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input + 8);
+        KILN_PIN(value0);
+        sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum1);
+        sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight3)), sum3);
+        sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum5);
+        sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum7);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input + 8);
+        KILN_PIN(value0);
+        sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum3);
+        sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight3)), sum5);
+        sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum7);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input + 8);
+        KILN_PIN(value0);
+        sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum5);
+        sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight3)), sum7);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input + 8);
+        KILN_PIN(value0);
+        sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum7);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum0)), zero);
+    sum1 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum1)), zero);
+    sum2 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum2)), zero);
+    sum3 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum3)), zero);
+    sum4 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum4)), zero);
+    sum5 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum5)), zero);
+    sum6 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum6)), zero);
+    sum7 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum7)), zero);
+  }
+
+  _mm256_storeu_ps(y, sum0);
+  _mm256_storeu_ps(y + 8, sum1);
+  _mm256_storeu_ps(y + step, sum2);
+  _mm256_storeu_ps(y + step + 8, sum3);
+  _mm256_storeu_ps(y + 2 * step, sum4);
+  _mm256_storeu_ps(y + 2 * step + 8, sum5);
+  _mm256_storeu_ps(y + 3 * step, sum6);
+  _mm256_storeu_ps(y + 3 * step + 8, sum7);
+}
+
+KILN_TARGET("avx")
+static void kiln_f32_conv2d_avx_slide5_1(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 16);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 16 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
+  for (size_t first = 0; first < job.run.pixels; first += 16) {
+    const size_t end = kiln_min(first + 16, job.run.pixels);
+    for (size_t channel = 0; channel < job.run.channels; channel += 16) {
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(x_ahead, 128);
+        KILN_PREFETCH_AT(x_ahead, 192);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        KILN_PREFETCH_AT(y_ahead, 128);
+        KILN_PREFETCH_AT(y_ahead, 192);
+        x_ahead += 256;
+        y_ahead += 256;
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_avx_slide5_1_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - at), (ptrdiff_t)(after - (last_pixel - at)));
+      }
+    }
+  }
+}
+
+KILN_TARGET("avx")
+KILN_INLINE void kiln_f32_conv2d_avx_slide5_2_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
+  const __m256 low = _mm256_set1_ps(job->output.min);
+  const __m256 high = _mm256_set1_ps(job->output.max);
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  // From one pixel to the next, in x and y alike.
+  size_t step = job->run.y_pixel;
+  KILN_FORGET(step);
+  const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
+  const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
+  const __m256 bias1 = _mm256_loadu_ps((job->output.bias + channel) + 8);
+  __m256 sum0 = bias0;
+  __m256 sum1 = bias1;
+  __m256 sum2 = bias0;
+  __m256 sum3 = bias1;
+  __m256 sum4 = bias0;
+  __m256 sum5 = bias1;
+  __m256 sum6 = bias0;
+  __m256 sum7 = bias1;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    {
+      const float* input = x + row * job->run.x_row;
+      const __m256 weight0 = _mm256_loadu_ps(w);
+      const __m256 weight1 = _mm256_loadu_ps(w + job->weights_column);
+      const __m256 weight2 = _mm256_loadu_ps(w + 2 * job->weights_column);
+      const __m256 weight3 = _mm256_loadu_ps(w + 3 * job->weights_column);
+      const __m256 weight4 = _mm256_loadu_ps(w + 4 * job->weights_column);
+      if (before <= 0) {
+        __m256 value0 = _mm256_loadu_ps((input - 2 * step));
+        KILN_PIN(value0);
+        sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum0);
+      }
+      if (before <= 1) {
+        __m256 value0 = _mm256_loadu_ps((input - step));
+        KILN_PIN(value0);
+        sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum0);
+      }
+      {
+        __m256 value0 = _mm256_loadu_ps(input);
+        KILN_PIN(value0);
+        sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum0);
+        sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum2);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input);
+        KILN_PIN(value0);
+        sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight3)), sum0);
+        sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum2);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input);
+        KILN_PIN(value0);
+        sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum0);
+        sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum2);
+        sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum4);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input);
+        KILN_PIN(value0);
+        sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight3)), sum2);
+        sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum4);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input);
+        KILN_PIN(value0);
+        sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum2);
+        sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum4);
+        sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum6);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input);
+        KILN_PIN(value0);
+        sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight3)), sum4);
+        sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum6);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input);
+        KILN_PIN(value0);
+        sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum4);
+        sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum6);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input);
+        KILN_PIN(value0);
+        sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight3)), sum6);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input);
+        KILN_PIN(value0);
+        sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum6);
+      }
+    }
+    {
+      const float* input = x + row * job->run.x_row;
+      const __m256 weight0 = _mm256_loadu_ps(w + 8);
+      const __m256 weight1 = _mm256_loadu_ps(w + job->weights_column + 8);
+      const __m256 weight2 = _mm256_loadu_ps(w + 2 * job->weights_column + 8);
+      const __m256 weight3 = _mm256_loadu_ps(w + 3 * job->weights_column + 8);
+      const __m256 weight4 = _mm256_loadu_ps(w + 4 * job->weights_column + 8);
+      if (before <= 0) {
+        __m256 value0 = _mm256_loadu_ps((input - 2 * step) + 8);
+        KILN_PIN(value0);
+        sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum1);
+      }
+      if (before <= 1) {
+        __m256 value0 = _mm256_loadu_ps((input - step) + 8);
+        KILN_PIN(value0);
+        sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum1);
+      }
+      {
+        __m256 value0 = _mm256_loadu_ps(input + 8);
+        KILN_PIN(value0);
+        sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum1);
+        sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum3);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input + 8);
+        KILN_PIN(value0);
+        sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight3)), sum1);
+        sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum3);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input + 8);
+        KILN_PIN(value0);
+        sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum1);
+        sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum3);
+        sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum5);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input + 8);
+        KILN_PIN(value0);
+        sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight3)), sum3);
+        sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum5);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input + 8);
+        KILN_PIN(value0);
+        sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum3);
+        sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum5);
+        sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum7);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input + 8);
+        KILN_PIN(value0);
+        sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight3)), sum5);
+        sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight1)), sum7);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input + 8);
+        KILN_PIN(value0);
+        sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum5);
+        sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum7);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input + 8);
+        KILN_PIN(value0);
+        sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight3)), sum7);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        __m256 value0 = _mm256_loadu_ps(input + 8);
+        KILN_PIN(value0);
+        sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum7);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum0)), zero);
+    sum1 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum1)), zero);
+    sum2 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum2)), zero);
+    sum3 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum3)), zero);
+    sum4 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum4)), zero);
+    sum5 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum5)), zero);
+    sum6 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum6)), zero);
+    sum7 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum7)), zero);
+  }
+
+  _mm256_storeu_ps(y, sum0);
+  _mm256_storeu_ps(y + 8, sum1);
+  _mm256_storeu_ps(y + step, sum2);
+  _mm256_storeu_ps(y + step + 8, sum3);
+  _mm256_storeu_ps(y + 2 * step, sum4);
+  _mm256_storeu_ps(y + 2 * step + 8, sum5);
+  _mm256_storeu_ps(y + 3 * step, sum6);
+  _mm256_storeu_ps(y + 3 * step + 8, sum7);
+}
+
+KILN_TARGET("avx")
+static void kiln_f32_conv2d_avx_slide5_2(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 16);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 4 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + 2 * lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
+  for (size_t first = 0; first < job.run.pixels; first += 4) {
+    const size_t end = kiln_min(first + 4, job.run.pixels);
+    for (size_t channel = 0; channel < job.run.channels; channel += 16) {
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(x_ahead, 128);
+        KILN_PREFETCH_AT(x_ahead, 192);
+        KILN_PREFETCH_AT(x_ahead, 256);
+        KILN_PREFETCH_AT(x_ahead, 320);
+        KILN_PREFETCH_AT(x_ahead, 384);
+        KILN_PREFETCH_AT(x_ahead, 448);
+        KILN_PREFETCH_AT(x_ahead - x_row, 0);
+        KILN_PREFETCH_AT(x_ahead - x_row, 64);
+        KILN_PREFETCH_AT(x_ahead - x_row, 128);
+        KILN_PREFETCH_AT(x_ahead - x_row, 192);
+        KILN_PREFETCH_AT(x_ahead - x_row, 256);
+        KILN_PREFETCH_AT(x_ahead - x_row, 320);
+        KILN_PREFETCH_AT(x_ahead - x_row, 384);
+        KILN_PREFETCH_AT(x_ahead - x_row, 448);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        KILN_PREFETCH_AT(y_ahead, 128);
+        KILN_PREFETCH_AT(y_ahead, 192);
+        x_ahead += 512;
+        y_ahead += 256;
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_avx_slide5_2_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - 2 * at), (ptrdiff_t)(after - 2 * (last_pixel - at)));
       }
     }
   }
@@ -2582,7 +3072,8 @@ void kiln_f32_conv2d_ukernel__avx(const kiln_f32_depthwise_job* job) {
 
 const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__avx_table =
     {kiln_f32_conv2d_ukernel__avx, kiln_f32_conv2d_avx_tiling, kiln_f32_conv2d_avx_multiply,
-    {kiln_f32_conv2d_avx_slide1, kiln_f32_conv2d_avx_slide2},
+    {{kiln_f32_conv2d_avx_slide3_1, kiln_f32_conv2d_avx_slide3_2},
+    {kiln_f32_conv2d_avx_slide5_1, kiln_f32_conv2d_avx_slide5_2}},
     {kiln_f32_conv2d_avx_groups0, kiln_f32_conv2d_avx_groups1, NULL}, kiln_f32_conv2d_avx_spread,
     kiln_f32_conv2d_avx_collect};
 

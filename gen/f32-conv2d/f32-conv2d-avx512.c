@@ -1000,13 +1000,13 @@ static void kiln_f32_conv2d_avx512_groups2(const kiln_f32_groups_job* given) {
 
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE void kiln_f32_conv2d_avx512_slide1_patch(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel, int has_first, int has_last) {
+KILN_INLINE void kiln_f32_conv2d_avx512_slide3_1_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
   const __m512 low = _mm512_set1_ps(job->output.min);
   const __m512 high = _mm512_set1_ps(job->output.max);
   const __m512 zero = _mm512_set1_ps(0.0f);
 
-  // From one pixel or tap to the next, in x, y and the weights alike.
+  // From one pixel to the next, in x and y alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
   const float* x = (const float*)job->run.x + pixel * step + channel;
@@ -1022,81 +1022,81 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide1_patch(const kiln_f32_depthwise_jo
   __m512 sum6 = bias0;
   __m512 sum7 = bias1;
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * 3 * step + channel;
+    const float* w = job->weights + row * job->weights_row + channel;
     const float* input = x + row * job->run.x_row;
     const __m512 weight0 = _mm512_loadu_ps(w);
-    const __m512 weight1 = _mm512_loadu_ps(w + 16);
-    const __m512 weight2 = _mm512_loadu_ps(w + step);
-    const __m512 weight3 = _mm512_loadu_ps(w + step + 16);
-    const __m512 weight4 = _mm512_loadu_ps(w + 2 * step);
-    const __m512 weight5 = _mm512_loadu_ps(w + 2 * step + 16);
-    if (has_first) {
+    const __m512 weight1 = _mm512_loadu_ps(w + job->weights_column);
+    const __m512 weight2 = _mm512_loadu_ps(w + 2 * job->weights_column);
+    const __m512 weight_2_0 = _mm512_loadu_ps(w + 16);
+    const __m512 weight_2_1 = _mm512_loadu_ps(w + job->weights_column + 16);
+    const __m512 weight_2_2 = _mm512_loadu_ps(w + 2 * job->weights_column + 16);
+    if (before <= 0) {
       __m512 value0 = _mm512_loadu_ps((input - step));
       KILN_PIN(value0);
       sum0 = _mm512_fmadd_ps(value0, weight0, sum0);
       __m512 value_2_0 = _mm512_loadu_ps((input - step) + 16);
       KILN_PIN(value_2_0);
-      sum1 = _mm512_fmadd_ps(value_2_0, weight1, sum1);
+      sum1 = _mm512_fmadd_ps(value_2_0, weight_2_0, sum1);
     }
     {
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm512_fmadd_ps(value0, weight2, sum0);
+      sum0 = _mm512_fmadd_ps(value0, weight1, sum0);
       sum2 = _mm512_fmadd_ps(value0, weight0, sum2);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum1 = _mm512_fmadd_ps(value_2_0, weight3, sum1);
-      sum3 = _mm512_fmadd_ps(value_2_0, weight1, sum3);
+      sum1 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum1);
+      sum3 = _mm512_fmadd_ps(value_2_0, weight_2_0, sum3);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm512_fmadd_ps(value0, weight4, sum0);
-      sum2 = _mm512_fmadd_ps(value0, weight2, sum2);
+      sum0 = _mm512_fmadd_ps(value0, weight2, sum0);
+      sum2 = _mm512_fmadd_ps(value0, weight1, sum2);
       sum4 = _mm512_fmadd_ps(value0, weight0, sum4);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum1 = _mm512_fmadd_ps(value_2_0, weight5, sum1);
-      sum3 = _mm512_fmadd_ps(value_2_0, weight3, sum3);
-      sum5 = _mm512_fmadd_ps(value_2_0, weight1, sum5);
+      sum1 = _mm512_fmadd_ps(value_2_0, weight_2_2, sum1);
+      sum3 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum3);
+      sum5 = _mm512_fmadd_ps(value_2_0, weight_2_0, sum5);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum2 = _mm512_fmadd_ps(value0, weight4, sum2);
-      sum4 = _mm512_fmadd_ps(value0, weight2, sum4);
+      sum2 = _mm512_fmadd_ps(value0, weight2, sum2);
+      sum4 = _mm512_fmadd_ps(value0, weight1, sum4);
       sum6 = _mm512_fmadd_ps(value0, weight0, sum6);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum3 = _mm512_fmadd_ps(value_2_0, weight5, sum3);
-      sum5 = _mm512_fmadd_ps(value_2_0, weight3, sum5);
-      sum7 = _mm512_fmadd_ps(value_2_0, weight1, sum7);
+      sum3 = _mm512_fmadd_ps(value_2_0, weight_2_2, sum3);
+      sum5 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum5);
+      sum7 = _mm512_fmadd_ps(value_2_0, weight_2_0, sum7);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum4 = _mm512_fmadd_ps(value0, weight4, sum4);
-      sum6 = _mm512_fmadd_ps(value0, weight2, sum6);
+      sum4 = _mm512_fmadd_ps(value0, weight2, sum4);
+      sum6 = _mm512_fmadd_ps(value0, weight1, sum6);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum5 = _mm512_fmadd_ps(value_2_0, weight5, sum5);
-      sum7 = _mm512_fmadd_ps(value_2_0, weight3, sum7);
+      sum5 = _mm512_fmadd_ps(value_2_0, weight_2_2, sum5);
+      sum7 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum7);
     }
-    if (has_last) {
+    if (after <= 0) {
       input += step;
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum6 = _mm512_fmadd_ps(value0, weight4, sum6);
+      sum6 = _mm512_fmadd_ps(value0, weight2, sum6);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum7 = _mm512_fmadd_ps(value_2_0, weight5, sum7);
+      sum7 = _mm512_fmadd_ps(value_2_0, weight_2_2, sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -1121,8 +1121,8 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide1_patch(const kiln_f32_depthwise_jo
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_f32_conv2d_avx512_slide1(const kiln_f32_depthwise_job* given, int has_first,
-    int has_last) {
+static void kiln_f32_conv2d_avx512_slide3_1(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
   KILN_ZERO_UPPER_ON_RETURN;
   const kiln_f32_depthwise_job job = *given;
   const size_t last_pixel = job.run.pixels - 4, last_channel =
@@ -1155,22 +1155,22 @@ static void kiln_f32_conv2d_avx512_slide1(const kiln_f32_depthwise_job* given, i
         KILN_PREFETCH_AT(y_ahead, 448);
         x_ahead += 512;
         y_ahead += 512;
-        kiln_f32_conv2d_avx512_slide1_patch(&job, kiln_min(pixel, last_pixel),
-            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
-            pixel < last_pixel);
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_avx512_slide3_1_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - at), (ptrdiff_t)(after - (last_pixel - at)));
       }
     }
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE void kiln_f32_conv2d_avx512_slide2_patch(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel, int has_first, int has_last) {
+KILN_INLINE void kiln_f32_conv2d_avx512_slide3_2_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
   const __m512 low = _mm512_set1_ps(job->output.min);
   const __m512 high = _mm512_set1_ps(job->output.max);
   const __m512 zero = _mm512_set1_ps(0.0f);
 
-  // From one pixel or tap to the next, in x, y and the weights alike.
+  // From one pixel to the next, in x and y alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
   const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
@@ -1186,41 +1186,51 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide2_patch(const kiln_f32_depthwise_jo
   __m512 sum6 = bias0;
   __m512 sum7 = bias1;
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * 3 * step + channel;
+    const float* w = job->weights + row * job->weights_row + channel;
     const float* input = x + row * job->run.x_row;
     const __m512 weight0 = _mm512_loadu_ps(w);
-    const __m512 weight1 = _mm512_loadu_ps(w + 16);
-    const __m512 weight2 = _mm512_loadu_ps(w + step);
-    const __m512 weight3 = _mm512_loadu_ps(w + step + 16);
-    const __m512 weight4 = _mm512_loadu_ps(w + 2 * step);
-    const __m512 weight5 = _mm512_loadu_ps(w + 2 * step + 16);
-    if (has_first) {
+    const __m512 weight1 = _mm512_loadu_ps(w + job->weights_column);
+    const __m512 weight2 = _mm512_loadu_ps(w + 2 * job->weights_column);
+    const __m512 weight_2_0 = _mm512_loadu_ps(w + 16);
+    const __m512 weight_2_1 = _mm512_loadu_ps(w + job->weights_column + 16);
+    const __m512 weight_2_2 = _mm512_loadu_ps(w + 2 * job->weights_column + 16);
+    if (before <= 0) {
       __m512 value0 = _mm512_loadu_ps((input - step));
       KILN_PIN(value0);
       sum0 = _mm512_fmadd_ps(value0, weight0, sum0);
       __m512 value_2_0 = _mm512_loadu_ps((input - step) + 16);
       KILN_PIN(value_2_0);
-      sum1 = _mm512_fmadd_ps(value_2_0, weight1, sum1);
+      sum1 = _mm512_fmadd_ps(value_2_0, weight_2_0, sum1);
     }
     {
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm512_fmadd_ps(value0, weight2, sum0);
+      sum0 = _mm512_fmadd_ps(value0, weight1, sum0);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum1 = _mm512_fmadd_ps(value_2_0, weight3, sum1);
+      sum1 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum1);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm512_fmadd_ps(value0, weight4, sum0);
+      sum0 = _mm512_fmadd_ps(value0, weight2, sum0);
       sum2 = _mm512_fmadd_ps(value0, weight0, sum2);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum1 = _mm512_fmadd_ps(value_2_0, weight5, sum1);
-      sum3 = _mm512_fmadd_ps(value_2_0, weight1, sum3);
+      sum1 = _mm512_fmadd_ps(value_2_0, weight_2_2, sum1);
+      sum3 = _mm512_fmadd_ps(value_2_0, weight_2_0, sum3);
+    }
+    {
+      input += step;
+      KILN_FORGET(input);
+      __m512 value0 = _mm512_loadu_ps(input);
+      KILN_PIN(value0);
+      sum2 = _mm512_fmadd_ps(value0, weight1, sum2);
+      __m512 value_2_0 = _mm512_loadu_ps(input + 16);
+      KILN_PIN(value_2_0);
+      sum3 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum3);
     }
     {
       input += step;
@@ -1228,21 +1238,21 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide2_patch(const kiln_f32_depthwise_jo
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
       sum2 = _mm512_fmadd_ps(value0, weight2, sum2);
+      sum4 = _mm512_fmadd_ps(value0, weight0, sum4);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum3 = _mm512_fmadd_ps(value_2_0, weight3, sum3);
+      sum3 = _mm512_fmadd_ps(value_2_0, weight_2_2, sum3);
+      sum5 = _mm512_fmadd_ps(value_2_0, weight_2_0, sum5);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum2 = _mm512_fmadd_ps(value0, weight4, sum2);
-      sum4 = _mm512_fmadd_ps(value0, weight0, sum4);
+      sum4 = _mm512_fmadd_ps(value0, weight1, sum4);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum3 = _mm512_fmadd_ps(value_2_0, weight5, sum3);
-      sum5 = _mm512_fmadd_ps(value_2_0, weight1, sum5);
+      sum5 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum5);
     }
     {
       input += step;
@@ -1250,23 +1260,23 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide2_patch(const kiln_f32_depthwise_jo
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
       sum4 = _mm512_fmadd_ps(value0, weight2, sum4);
+      sum6 = _mm512_fmadd_ps(value0, weight0, sum6);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum5 = _mm512_fmadd_ps(value_2_0, weight3, sum5);
+      sum5 = _mm512_fmadd_ps(value_2_0, weight_2_2, sum5);
+      sum7 = _mm512_fmadd_ps(value_2_0, weight_2_0, sum7);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum4 = _mm512_fmadd_ps(value0, weight4, sum4);
-      sum6 = _mm512_fmadd_ps(value0, weight0, sum6);
+      sum6 = _mm512_fmadd_ps(value0, weight1, sum6);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum5 = _mm512_fmadd_ps(value_2_0, weight5, sum5);
-      sum7 = _mm512_fmadd_ps(value_2_0, weight1, sum7);
+      sum7 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum7);
     }
-    {
+    if (after <= 0) {
       input += step;
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
@@ -1274,17 +1284,7 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide2_patch(const kiln_f32_depthwise_jo
       sum6 = _mm512_fmadd_ps(value0, weight2, sum6);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum7 = _mm512_fmadd_ps(value_2_0, weight3, sum7);
-    }
-    if (has_last) {
-      input += step;
-      KILN_FORGET(input);
-      __m512 value0 = _mm512_loadu_ps(input);
-      KILN_PIN(value0);
-      sum6 = _mm512_fmadd_ps(value0, weight4, sum6);
-      __m512 value_2_0 = _mm512_loadu_ps(input + 16);
-      KILN_PIN(value_2_0);
-      sum7 = _mm512_fmadd_ps(value_2_0, weight5, sum7);
+      sum7 = _mm512_fmadd_ps(value_2_0, weight_2_2, sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -1309,8 +1309,8 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide2_patch(const kiln_f32_depthwise_jo
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_f32_conv2d_avx512_slide2(const kiln_f32_depthwise_job* given, int has_first,
-    int has_last) {
+static void kiln_f32_conv2d_avx512_slide3_2(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
   KILN_ZERO_UPPER_ON_RETURN;
   const kiln_f32_depthwise_job job = *given;
   const size_t last_pixel = job.run.pixels - 4, last_channel =
@@ -1367,9 +1367,527 @@ static void kiln_f32_conv2d_avx512_slide2(const kiln_f32_depthwise_job* given, i
         KILN_PREFETCH_AT(y_ahead, 448);
         x_ahead += 1024;
         y_ahead += 512;
-        kiln_f32_conv2d_avx512_slide2_patch(&job, kiln_min(pixel, last_pixel),
-            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
-            pixel < last_pixel);
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_avx512_slide3_2_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - 2 * at), (ptrdiff_t)(after - 2 * (last_pixel - at)));
+      }
+    }
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx512_slide5_1_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
+  const __m512 low = _mm512_set1_ps(job->output.min);
+  const __m512 high = _mm512_set1_ps(job->output.max);
+  const __m512 zero = _mm512_set1_ps(0.0f);
+
+  // From one pixel to the next, in x and y alike.
+  size_t step = job->run.y_pixel;
+  KILN_FORGET(step);
+  const float* x = (const float*)job->run.x + pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
+  const __m512 bias0 = _mm512_loadu_ps((job->output.bias + channel));
+  const __m512 bias1 = _mm512_loadu_ps((job->output.bias + channel) + 16);
+  __m512 sum0 = bias0;
+  __m512 sum1 = bias1;
+  __m512 sum2 = bias0;
+  __m512 sum3 = bias1;
+  __m512 sum4 = bias0;
+  __m512 sum5 = bias1;
+  __m512 sum6 = bias0;
+  __m512 sum7 = bias1;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    {
+      const float* input = x + row * job->run.x_row;
+      const __m512 weight0 = _mm512_loadu_ps(w);
+      const __m512 weight1 = _mm512_loadu_ps(w + job->weights_column);
+      const __m512 weight2 = _mm512_loadu_ps(w + 2 * job->weights_column);
+      const __m512 weight3 = _mm512_loadu_ps(w + 3 * job->weights_column);
+      const __m512 weight4 = _mm512_loadu_ps(w + 4 * job->weights_column);
+      if (before <= 0) {
+        __m512 value0 = _mm512_loadu_ps((input - 2 * step));
+        KILN_PIN(value0);
+        sum0 = _mm512_fmadd_ps(value0, weight0, sum0);
+      }
+      if (before <= 1) {
+        __m512 value0 = _mm512_loadu_ps((input - step));
+        KILN_PIN(value0);
+        sum0 = _mm512_fmadd_ps(value0, weight1, sum0);
+        sum2 = _mm512_fmadd_ps(value0, weight0, sum2);
+      }
+      {
+        __m512 value0 = _mm512_loadu_ps(input);
+        KILN_PIN(value0);
+        sum0 = _mm512_fmadd_ps(value0, weight2, sum0);
+        sum2 = _mm512_fmadd_ps(value0, weight1, sum2);
+        sum4 = _mm512_fmadd_ps(value0, weight0, sum4);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input);
+        KILN_PIN(value0);
+        sum0 = _mm512_fmadd_ps(value0, weight3, sum0);
+        sum2 = _mm512_fmadd_ps(value0, weight2, sum2);
+        sum4 = _mm512_fmadd_ps(value0, weight1, sum4);
+        sum6 = _mm512_fmadd_ps(value0, weight0, sum6);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input);
+        KILN_PIN(value0);
+        sum0 = _mm512_fmadd_ps(value0, weight4, sum0);
+        sum2 = _mm512_fmadd_ps(value0, weight3, sum2);
+        sum4 = _mm512_fmadd_ps(value0, weight2, sum4);
+        sum6 = _mm512_fmadd_ps(value0, weight1, sum6);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input);
+        KILN_PIN(value0);
+        sum2 = _mm512_fmadd_ps(value0, weight4, sum2);
+        sum4 = _mm512_fmadd_ps(value0, weight3, sum4);
+        sum6 = _mm512_fmadd_ps(value0, weight2, sum6);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input);
+        KILN_PIN(value0);
+        sum4 = _mm512_fmadd_ps(value0, weight4, sum4);
+        sum6 = _mm512_fmadd_ps(value0, weight3, sum6);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input);
+        KILN_PIN(value0);
+        sum6 = _mm512_fmadd_ps(value0, weight4, sum6);
+      }
+    }
+    {
+      const float* input = x + row * job->run.x_row;
+      const __m512 weight0 = _mm512_loadu_ps(w + 16);
+      const __m512 weight1 = _mm512_loadu_ps(w + job->weights_column + 16);
+      const __m512 weight2 = _mm512_loadu_ps(w + 2 * job->weights_column + 16);
+      const __m512 weight3 = _mm512_loadu_ps(w + 3 * job->weights_column + 16);
+      const __m512 weight4 = _mm512_loadu_ps(w + 4 * job->weights_column + 16);
+      if (before <= 0) {
+        __m512 value0 = _mm512_loadu_ps((input - 2 * step) + 16);
+        KILN_PIN(value0);
+        sum1 = _mm512_fmadd_ps(value0, weight0, sum1);
+      }
+      if (before <= 1) {
+        __m512 value0 = _mm512_loadu_ps((input - step) + 16);
+        KILN_PIN(value0);
+        sum1 = _mm512_fmadd_ps(value0, weight1, sum1);
+        sum3 = _mm512_fmadd_ps(value0, weight0, sum3);
+      }
+      {
+        __m512 value0 = _mm512_loadu_ps(input + 16);
+        KILN_PIN(value0);
+        sum1 = _mm512_fmadd_ps(value0, weight2, sum1);
+        sum3 = _mm512_fmadd_ps(value0, weight1, sum3);
+        sum5 = _mm512_fmadd_ps(value0, weight0, sum5);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input + 16);
+        KILN_PIN(value0);
+        sum1 = _mm512_fmadd_ps(value0, weight3, sum1);
+        sum3 = _mm512_fmadd_ps(value0, weight2, sum3);
+        sum5 = _mm512_fmadd_ps(value0, weight1, sum5);
+        sum7 = _mm512_fmadd_ps(value0, weight0, sum7);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input + 16);
+        KILN_PIN(value0);
+        sum1 = _mm512_fmadd_ps(value0, weight4, sum1);
+        sum3 = _mm512_fmadd_ps(value0, weight3, sum3);
+        sum5 = _mm512_fmadd_ps(value0, weight2, sum5);
+        sum7 = _mm512_fmadd_ps(value0, weight1, sum7);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input + 16);
+        KILN_PIN(value0);
+        sum3 = _mm512_fmadd_ps(value0, weight4, sum3);
+        sum5 = _mm512_fmadd_ps(value0, weight3, sum5);
+        sum7 = _mm512_fmadd_ps(value0, weight2, sum7);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input + 16);
+        KILN_PIN(value0);
+        sum5 = _mm512_fmadd_ps(value0, weight4, sum5);
+        sum7 = _mm512_fmadd_ps(value0, weight3, sum7);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input + 16);
+        KILN_PIN(value0);
+        sum7 = _mm512_fmadd_ps(value0, weight4, sum7);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum0)), zero);
+    sum1 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum1)), zero);
+    sum2 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum2)), zero);
+    sum3 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum3)), zero);
+    sum4 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum4)), zero);
+    sum5 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum5)), zero);
+    sum6 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum6)), zero);
+    sum7 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum7)), zero);
+  }
+
+  _mm512_storeu_ps(y, sum0);
+  _mm512_storeu_ps(y + 16, sum1);
+  _mm512_storeu_ps(y + step, sum2);
+  _mm512_storeu_ps(y + step + 16, sum3);
+  _mm512_storeu_ps(y + 2 * step, sum4);
+  _mm512_storeu_ps(y + 2 * step + 16, sum5);
+  _mm512_storeu_ps(y + 3 * step, sum6);
+  _mm512_storeu_ps(y + 3 * step + 16, sum7);
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+static void kiln_f32_conv2d_avx512_slide5_1(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 32);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 16 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
+  for (size_t first = 0; first < job.run.pixels; first += 16) {
+    const size_t end = kiln_min(first + 16, job.run.pixels);
+    for (size_t channel = 0; channel < job.run.channels; channel += 32) {
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(x_ahead, 128);
+        KILN_PREFETCH_AT(x_ahead, 192);
+        KILN_PREFETCH_AT(x_ahead, 256);
+        KILN_PREFETCH_AT(x_ahead, 320);
+        KILN_PREFETCH_AT(x_ahead, 384);
+        KILN_PREFETCH_AT(x_ahead, 448);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        KILN_PREFETCH_AT(y_ahead, 128);
+        KILN_PREFETCH_AT(y_ahead, 192);
+        KILN_PREFETCH_AT(y_ahead, 256);
+        KILN_PREFETCH_AT(y_ahead, 320);
+        KILN_PREFETCH_AT(y_ahead, 384);
+        KILN_PREFETCH_AT(y_ahead, 448);
+        x_ahead += 512;
+        y_ahead += 512;
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_avx512_slide5_1_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - at), (ptrdiff_t)(after - (last_pixel - at)));
+      }
+    }
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx512_slide5_2_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
+  const __m512 low = _mm512_set1_ps(job->output.min);
+  const __m512 high = _mm512_set1_ps(job->output.max);
+  const __m512 zero = _mm512_set1_ps(0.0f);
+
+  // From one pixel to the next, in x and y alike.
+  size_t step = job->run.y_pixel;
+  KILN_FORGET(step);
+  const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
+  const __m512 bias0 = _mm512_loadu_ps((job->output.bias + channel));
+  const __m512 bias1 = _mm512_loadu_ps((job->output.bias + channel) + 16);
+  __m512 sum0 = bias0;
+  __m512 sum1 = bias1;
+  __m512 sum2 = bias0;
+  __m512 sum3 = bias1;
+  __m512 sum4 = bias0;
+  __m512 sum5 = bias1;
+  __m512 sum6 = bias0;
+  __m512 sum7 = bias1;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    {
+      const float* input = x + row * job->run.x_row;
+      const __m512 weight0 = _mm512_loadu_ps(w);
+      const __m512 weight1 = _mm512_loadu_ps(w + job->weights_column);
+      const __m512 weight2 = _mm512_loadu_ps(w + 2 * job->weights_column);
+      const __m512 weight3 = _mm512_loadu_ps(w + 3 * job->weights_column);
+      const __m512 weight4 = _mm512_loadu_ps(w + 4 * job->weights_column);
+      if (before <= 0) {
+        __m512 value0 = _mm512_loadu_ps((input - 2 * step));
+        KILN_PIN(value0);
+        sum0 = _mm512_fmadd_ps(value0, weight0, sum0);
+      }
+      if (before <= 1) {
+        __m512 value0 = _mm512_loadu_ps((input - step));
+        KILN_PIN(value0);
+        sum0 = _mm512_fmadd_ps(value0, weight1, sum0);
+      }
+      {
+        __m512 value0 = _mm512_loadu_ps(input);
+        KILN_PIN(value0);
+        sum0 = _mm512_fmadd_ps(value0, weight2, sum0);
+        sum2 = _mm512_fmadd_ps(value0, weight0, sum2);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input);
+        KILN_PIN(value0);
+        sum0 = _mm512_fmadd_ps(value0, weight3, sum0);
+        sum2 = _mm512_fmadd_ps(value0, weight1, sum2);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input);
+        KILN_PIN(value0);
+        sum0 = _mm512_fmadd_ps(value0, weight4, sum0);
+        sum2 = _mm512_fmadd_ps(value0, weight2, sum2);
+        sum4 = _mm512_fmadd_ps(value0, weight0, sum4);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input);
+        KILN_PIN(value0);
+        sum2 = _mm512_fmadd_ps(value0, weight3, sum2);
+        sum4 = _mm512_fmadd_ps(value0, weight1, sum4);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input);
+        KILN_PIN(value0);
+        sum2 = _mm512_fmadd_ps(value0, weight4, sum2);
+        sum4 = _mm512_fmadd_ps(value0, weight2, sum4);
+        sum6 = _mm512_fmadd_ps(value0, weight0, sum6);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input);
+        KILN_PIN(value0);
+        sum4 = _mm512_fmadd_ps(value0, weight3, sum4);
+        sum6 = _mm512_fmadd_ps(value0, weight1, sum6);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input);
+        KILN_PIN(value0);
+        sum4 = _mm512_fmadd_ps(value0, weight4, sum4);
+        sum6 = _mm512_fmadd_ps(value0, weight2, sum6);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input);
+        KILN_PIN(value0);
+        sum6 = _mm512_fmadd_ps(value0, weight3, sum6);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input);
+        KILN_PIN(value0);
+        sum6 = _mm512_fmadd_ps(value0, weight4, sum6);
+      }
+    }
+    {
+      const float* input = x + row * job->run.x_row;
+      const __m512 weight0 = _mm512_loadu_ps(w + 16);
+      const __m512 weight1 = _mm512_loadu_ps(w + job->weights_column + 16);
+      const __m512 weight2 = _mm512_loadu_ps(w + 2 * job->weights_column + 16);
+      const __m512 weight3 = _mm512_loadu_ps(w + 3 * job->weights_column + 16);
+      const __m512 weight4 = _mm512_loadu_ps(w + 4 * job->weights_column + 16);
+      if (before <= 0) {
+        __m512 value0 = _mm512_loadu_ps((input - 2 * step) + 16);
+        KILN_PIN(value0);
+        sum1 = _mm512_fmadd_ps(value0, weight0, sum1);
+      }
+      if (before <= 1) {
+        __m512 value0 = _mm512_loadu_ps((input - step) + 16);
+        KILN_PIN(value0);
+        sum1 = _mm512_fmadd_ps(value0, weight1, sum1);
+      }
+      {
+        __m512 value0 = _mm512_loadu_ps(input + 16);
+        KILN_PIN(value0);
+        sum1 = _mm512_fmadd_ps(value0, weight2, sum1);
+        sum3 = _mm512_fmadd_ps(value0, weight0, sum3);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input + 16);
+        KILN_PIN(value0);
+        sum1 = _mm512_fmadd_ps(value0, weight3, sum1);
+        sum3 = _mm512_fmadd_ps(value0, weight1, sum3);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input + 16);
+        KILN_PIN(value0);
+        sum1 = _mm512_fmadd_ps(value0, weight4, sum1);
+        sum3 = _mm512_fmadd_ps(value0, weight2, sum3);
+        sum5 = _mm512_fmadd_ps(value0, weight0, sum5);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input + 16);
+        KILN_PIN(value0);
+        sum3 = _mm512_fmadd_ps(value0, weight3, sum3);
+        sum5 = _mm512_fmadd_ps(value0, weight1, sum5);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input + 16);
+        KILN_PIN(value0);
+        sum3 = _mm512_fmadd_ps(value0, weight4, sum3);
+        sum5 = _mm512_fmadd_ps(value0, weight2, sum5);
+        sum7 = _mm512_fmadd_ps(value0, weight0, sum7);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input + 16);
+        KILN_PIN(value0);
+        sum5 = _mm512_fmadd_ps(value0, weight3, sum5);
+        sum7 = _mm512_fmadd_ps(value0, weight1, sum7);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input + 16);
+        KILN_PIN(value0);
+        sum5 = _mm512_fmadd_ps(value0, weight4, sum5);
+        sum7 = _mm512_fmadd_ps(value0, weight2, sum7);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input + 16);
+        KILN_PIN(value0);
+        sum7 = _mm512_fmadd_ps(value0, weight3, sum7);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        __m512 value0 = _mm512_loadu_ps(input + 16);
+        KILN_PIN(value0);
+        sum7 = _mm512_fmadd_ps(value0, weight4, sum7);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum0)), zero);
+    sum1 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum1)), zero);
+    sum2 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum2)), zero);
+    sum3 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum3)), zero);
+    sum4 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum4)), zero);
+    sum5 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum5)), zero);
+    sum6 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum6)), zero);
+    sum7 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum7)), zero);
+  }
+
+  _mm512_storeu_ps(y, sum0);
+  _mm512_storeu_ps(y + 16, sum1);
+  _mm512_storeu_ps(y + step, sum2);
+  _mm512_storeu_ps(y + step + 16, sum3);
+  _mm512_storeu_ps(y + 2 * step, sum4);
+  _mm512_storeu_ps(y + 2 * step + 16, sum5);
+  _mm512_storeu_ps(y + 3 * step, sum6);
+  _mm512_storeu_ps(y + 3 * step + 16, sum7);
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+static void kiln_f32_conv2d_avx512_slide5_2(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 32);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 8 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + 2 * lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
+  for (size_t first = 0; first < job.run.pixels; first += 8) {
+    const size_t end = kiln_min(first + 8, job.run.pixels);
+    for (size_t channel = 0; channel < job.run.channels; channel += 32) {
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(x_ahead, 128);
+        KILN_PREFETCH_AT(x_ahead, 192);
+        KILN_PREFETCH_AT(x_ahead, 256);
+        KILN_PREFETCH_AT(x_ahead, 320);
+        KILN_PREFETCH_AT(x_ahead, 384);
+        KILN_PREFETCH_AT(x_ahead, 448);
+        KILN_PREFETCH_AT(x_ahead, 512);
+        KILN_PREFETCH_AT(x_ahead, 576);
+        KILN_PREFETCH_AT(x_ahead, 640);
+        KILN_PREFETCH_AT(x_ahead, 704);
+        KILN_PREFETCH_AT(x_ahead, 768);
+        KILN_PREFETCH_AT(x_ahead, 832);
+        KILN_PREFETCH_AT(x_ahead, 896);
+        KILN_PREFETCH_AT(x_ahead, 960);
+        KILN_PREFETCH_AT(x_ahead - x_row, 0);
+        KILN_PREFETCH_AT(x_ahead - x_row, 64);
+        KILN_PREFETCH_AT(x_ahead - x_row, 128);
+        KILN_PREFETCH_AT(x_ahead - x_row, 192);
+        KILN_PREFETCH_AT(x_ahead - x_row, 256);
+        KILN_PREFETCH_AT(x_ahead - x_row, 320);
+        KILN_PREFETCH_AT(x_ahead - x_row, 384);
+        KILN_PREFETCH_AT(x_ahead - x_row, 448);
+        KILN_PREFETCH_AT(x_ahead - x_row, 512);
+        KILN_PREFETCH_AT(x_ahead - x_row, 576);
+        KILN_PREFETCH_AT(x_ahead - x_row, 640);
+        KILN_PREFETCH_AT(x_ahead - x_row, 704);
+        KILN_PREFETCH_AT(x_ahead - x_row, 768);
+        KILN_PREFETCH_AT(x_ahead - x_row, 832);
+        KILN_PREFETCH_AT(x_ahead - x_row, 896);
+        KILN_PREFETCH_AT(x_ahead - x_row, 960);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        KILN_PREFETCH_AT(y_ahead, 128);
+        KILN_PREFETCH_AT(y_ahead, 192);
+        KILN_PREFETCH_AT(y_ahead, 256);
+        KILN_PREFETCH_AT(y_ahead, 320);
+        KILN_PREFETCH_AT(y_ahead, 384);
+        KILN_PREFETCH_AT(y_ahead, 448);
+        x_ahead += 1024;
+        y_ahead += 512;
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_avx512_slide5_2_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - 2 * at), (ptrdiff_t)(after - 2 * (last_pixel - at)));
       }
     }
   }
@@ -3084,8 +3602,9 @@ void kiln_f32_conv2d_ukernel__avx512(const kiln_f32_depthwise_job* job) {
 
 const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__avx512_table =
     {kiln_f32_conv2d_ukernel__avx512, kiln_f32_conv2d_avx512_tiling,
-    kiln_f32_conv2d_avx512_multiply, {kiln_f32_conv2d_avx512_slide1,
-    kiln_f32_conv2d_avx512_slide2}, {kiln_f32_conv2d_avx512_groups0, NULL,
+    kiln_f32_conv2d_avx512_multiply, {{kiln_f32_conv2d_avx512_slide3_1,
+    kiln_f32_conv2d_avx512_slide3_2}, {kiln_f32_conv2d_avx512_slide5_1,
+    kiln_f32_conv2d_avx512_slide5_2}}, {kiln_f32_conv2d_avx512_groups0, NULL,
     kiln_f32_conv2d_avx512_groups2}, kiln_f32_conv2d_avx512_spread, kiln_f32_conv2d_avx512_collect};
 
 #endif  // KILN_HAVE_AVX512

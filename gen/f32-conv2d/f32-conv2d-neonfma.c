@@ -973,13 +973,13 @@ static void kiln_f32_conv2d_neonfma_groups2(const kiln_f32_groups_job* given) {
 }
 
 
-KILN_INLINE void kiln_f32_conv2d_neonfma_slide1_patch(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel, int has_first, int has_last) {
+KILN_INLINE void kiln_f32_conv2d_neonfma_slide3_1_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
   const float32x4_t low = vdupq_n_f32(job->output.min);
   const float32x4_t high = vdupq_n_f32(job->output.max);
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
-  // From one pixel or tap to the next, in x, y and the weights alike.
+  // From one pixel to the next, in x and y alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
   const float* x = (const float*)job->run.x + pixel * step + channel;
@@ -995,81 +995,81 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_slide1_patch(const kiln_f32_depthwise_j
   float32x4_t sum6 = bias0;
   float32x4_t sum7 = bias1;
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * 3 * step + channel;
+    const float* w = job->weights + row * job->weights_row + channel;
     const float* input = x + row * job->run.x_row;
     const float32x4_t weight0 = vld1q_f32(w);
-    const float32x4_t weight1 = vld1q_f32(w + 4);
-    const float32x4_t weight2 = vld1q_f32(w + step);
-    const float32x4_t weight3 = vld1q_f32(w + step + 4);
-    const float32x4_t weight4 = vld1q_f32(w + 2 * step);
-    const float32x4_t weight5 = vld1q_f32(w + 2 * step + 4);
-    if (has_first) {
+    const float32x4_t weight1 = vld1q_f32(w + job->weights_column);
+    const float32x4_t weight2 = vld1q_f32(w + 2 * job->weights_column);
+    const float32x4_t weight_2_0 = vld1q_f32(w + 4);
+    const float32x4_t weight_2_1 = vld1q_f32(w + job->weights_column + 4);
+    const float32x4_t weight_2_2 = vld1q_f32(w + 2 * job->weights_column + 4);
+    if (before <= 0) {
       float32x4_t value0 = vld1q_f32((input - step));
       KILN_PIN(value0);
       sum0 = vfmaq_f32(sum0, value0, weight0);
       float32x4_t value_2_0 = vld1q_f32((input - step) + 4);
       KILN_PIN(value_2_0);
-      sum1 = vfmaq_f32(sum1, value_2_0, weight1);
+      sum1 = vfmaq_f32(sum1, value_2_0, weight_2_0);
     }
     {
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum0 = vfmaq_f32(sum0, value0, weight2);
+      sum0 = vfmaq_f32(sum0, value0, weight1);
       sum2 = vfmaq_f32(sum2, value0, weight0);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = vfmaq_f32(sum1, value_2_0, weight3);
-      sum3 = vfmaq_f32(sum3, value_2_0, weight1);
+      sum1 = vfmaq_f32(sum1, value_2_0, weight_2_1);
+      sum3 = vfmaq_f32(sum3, value_2_0, weight_2_0);
     }
     {
       input += step;
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum0 = vfmaq_f32(sum0, value0, weight4);
-      sum2 = vfmaq_f32(sum2, value0, weight2);
+      sum0 = vfmaq_f32(sum0, value0, weight2);
+      sum2 = vfmaq_f32(sum2, value0, weight1);
       sum4 = vfmaq_f32(sum4, value0, weight0);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = vfmaq_f32(sum1, value_2_0, weight5);
-      sum3 = vfmaq_f32(sum3, value_2_0, weight3);
-      sum5 = vfmaq_f32(sum5, value_2_0, weight1);
+      sum1 = vfmaq_f32(sum1, value_2_0, weight_2_2);
+      sum3 = vfmaq_f32(sum3, value_2_0, weight_2_1);
+      sum5 = vfmaq_f32(sum5, value_2_0, weight_2_0);
     }
     {
       input += step;
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum2 = vfmaq_f32(sum2, value0, weight4);
-      sum4 = vfmaq_f32(sum4, value0, weight2);
+      sum2 = vfmaq_f32(sum2, value0, weight2);
+      sum4 = vfmaq_f32(sum4, value0, weight1);
       sum6 = vfmaq_f32(sum6, value0, weight0);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum3 = vfmaq_f32(sum3, value_2_0, weight5);
-      sum5 = vfmaq_f32(sum5, value_2_0, weight3);
-      sum7 = vfmaq_f32(sum7, value_2_0, weight1);
+      sum3 = vfmaq_f32(sum3, value_2_0, weight_2_2);
+      sum5 = vfmaq_f32(sum5, value_2_0, weight_2_1);
+      sum7 = vfmaq_f32(sum7, value_2_0, weight_2_0);
     }
     {
       input += step;
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum4 = vfmaq_f32(sum4, value0, weight4);
-      sum6 = vfmaq_f32(sum6, value0, weight2);
+      sum4 = vfmaq_f32(sum4, value0, weight2);
+      sum6 = vfmaq_f32(sum6, value0, weight1);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum5 = vfmaq_f32(sum5, value_2_0, weight5);
-      sum7 = vfmaq_f32(sum7, value_2_0, weight3);
+      sum5 = vfmaq_f32(sum5, value_2_0, weight_2_2);
+      sum7 = vfmaq_f32(sum7, value_2_0, weight_2_1);
     }
-    if (has_last) {
+    if (after <= 0) {
       input += step;
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum6 = vfmaq_f32(sum6, value0, weight4);
+      sum6 = vfmaq_f32(sum6, value0, weight2);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum7 = vfmaq_f32(sum7, value_2_0, weight5);
+      sum7 = vfmaq_f32(sum7, value_2_0, weight_2_2);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -1093,8 +1093,8 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_slide1_patch(const kiln_f32_depthwise_j
   vst1q_f32(y + 3 * step + 4, sum7);
 }
 
-static void kiln_f32_conv2d_neonfma_slide1(const kiln_f32_depthwise_job* given, int has_first,
-    int has_last) {
+static void kiln_f32_conv2d_neonfma_slide3_1(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
   const kiln_f32_depthwise_job job = *given;
   const size_t last_pixel = job.run.pixels - 4, last_channel =
       job.run.channels - kiln_min(job.run.channels, 8);
@@ -1114,21 +1114,21 @@ static void kiln_f32_conv2d_neonfma_slide1(const kiln_f32_depthwise_job* given, 
         KILN_PREFETCH_AT(y_ahead, 64);
         x_ahead += 128;
         y_ahead += 128;
-        kiln_f32_conv2d_neonfma_slide1_patch(&job, kiln_min(pixel, last_pixel),
-            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
-            pixel < last_pixel);
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_neonfma_slide3_1_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - at), (ptrdiff_t)(after - (last_pixel - at)));
       }
     }
   }
 }
 
-KILN_INLINE void kiln_f32_conv2d_neonfma_slide2_patch(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel, int has_first, int has_last) {
+KILN_INLINE void kiln_f32_conv2d_neonfma_slide3_2_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
   const float32x4_t low = vdupq_n_f32(job->output.min);
   const float32x4_t high = vdupq_n_f32(job->output.max);
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
-  // From one pixel or tap to the next, in x, y and the weights alike.
+  // From one pixel to the next, in x and y alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
   const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
@@ -1144,41 +1144,51 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_slide2_patch(const kiln_f32_depthwise_j
   float32x4_t sum6 = bias0;
   float32x4_t sum7 = bias1;
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * 3 * step + channel;
+    const float* w = job->weights + row * job->weights_row + channel;
     const float* input = x + row * job->run.x_row;
     const float32x4_t weight0 = vld1q_f32(w);
-    const float32x4_t weight1 = vld1q_f32(w + 4);
-    const float32x4_t weight2 = vld1q_f32(w + step);
-    const float32x4_t weight3 = vld1q_f32(w + step + 4);
-    const float32x4_t weight4 = vld1q_f32(w + 2 * step);
-    const float32x4_t weight5 = vld1q_f32(w + 2 * step + 4);
-    if (has_first) {
+    const float32x4_t weight1 = vld1q_f32(w + job->weights_column);
+    const float32x4_t weight2 = vld1q_f32(w + 2 * job->weights_column);
+    const float32x4_t weight_2_0 = vld1q_f32(w + 4);
+    const float32x4_t weight_2_1 = vld1q_f32(w + job->weights_column + 4);
+    const float32x4_t weight_2_2 = vld1q_f32(w + 2 * job->weights_column + 4);
+    if (before <= 0) {
       float32x4_t value0 = vld1q_f32((input - step));
       KILN_PIN(value0);
       sum0 = vfmaq_f32(sum0, value0, weight0);
       float32x4_t value_2_0 = vld1q_f32((input - step) + 4);
       KILN_PIN(value_2_0);
-      sum1 = vfmaq_f32(sum1, value_2_0, weight1);
+      sum1 = vfmaq_f32(sum1, value_2_0, weight_2_0);
     }
     {
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum0 = vfmaq_f32(sum0, value0, weight2);
+      sum0 = vfmaq_f32(sum0, value0, weight1);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = vfmaq_f32(sum1, value_2_0, weight3);
+      sum1 = vfmaq_f32(sum1, value_2_0, weight_2_1);
     }
     {
       input += step;
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum0 = vfmaq_f32(sum0, value0, weight4);
+      sum0 = vfmaq_f32(sum0, value0, weight2);
       sum2 = vfmaq_f32(sum2, value0, weight0);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = vfmaq_f32(sum1, value_2_0, weight5);
-      sum3 = vfmaq_f32(sum3, value_2_0, weight1);
+      sum1 = vfmaq_f32(sum1, value_2_0, weight_2_2);
+      sum3 = vfmaq_f32(sum3, value_2_0, weight_2_0);
+    }
+    {
+      input += step;
+      KILN_FORGET(input);
+      float32x4_t value0 = vld1q_f32(input);
+      KILN_PIN(value0);
+      sum2 = vfmaq_f32(sum2, value0, weight1);
+      float32x4_t value_2_0 = vld1q_f32(input + 4);
+      KILN_PIN(value_2_0);
+      sum3 = vfmaq_f32(sum3, value_2_0, weight_2_1);
     }
     {
       input += step;
@@ -1186,21 +1196,21 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_slide2_patch(const kiln_f32_depthwise_j
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
       sum2 = vfmaq_f32(sum2, value0, weight2);
+      sum4 = vfmaq_f32(sum4, value0, weight0);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum3 = vfmaq_f32(sum3, value_2_0, weight3);
+      sum3 = vfmaq_f32(sum3, value_2_0, weight_2_2);
+      sum5 = vfmaq_f32(sum5, value_2_0, weight_2_0);
     }
     {
       input += step;
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum2 = vfmaq_f32(sum2, value0, weight4);
-      sum4 = vfmaq_f32(sum4, value0, weight0);
+      sum4 = vfmaq_f32(sum4, value0, weight1);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum3 = vfmaq_f32(sum3, value_2_0, weight5);
-      sum5 = vfmaq_f32(sum5, value_2_0, weight1);
+      sum5 = vfmaq_f32(sum5, value_2_0, weight_2_1);
     }
     {
       input += step;
@@ -1208,23 +1218,23 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_slide2_patch(const kiln_f32_depthwise_j
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
       sum4 = vfmaq_f32(sum4, value0, weight2);
+      sum6 = vfmaq_f32(sum6, value0, weight0);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum5 = vfmaq_f32(sum5, value_2_0, weight3);
+      sum5 = vfmaq_f32(sum5, value_2_0, weight_2_2);
+      sum7 = vfmaq_f32(sum7, value_2_0, weight_2_0);
     }
     {
       input += step;
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum4 = vfmaq_f32(sum4, value0, weight4);
-      sum6 = vfmaq_f32(sum6, value0, weight0);
+      sum6 = vfmaq_f32(sum6, value0, weight1);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum5 = vfmaq_f32(sum5, value_2_0, weight5);
-      sum7 = vfmaq_f32(sum7, value_2_0, weight1);
+      sum7 = vfmaq_f32(sum7, value_2_0, weight_2_1);
     }
-    {
+    if (after <= 0) {
       input += step;
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
@@ -1232,17 +1242,7 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_slide2_patch(const kiln_f32_depthwise_j
       sum6 = vfmaq_f32(sum6, value0, weight2);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum7 = vfmaq_f32(sum7, value_2_0, weight3);
-    }
-    if (has_last) {
-      input += step;
-      KILN_FORGET(input);
-      float32x4_t value0 = vld1q_f32(input);
-      KILN_PIN(value0);
-      sum6 = vfmaq_f32(sum6, value0, weight4);
-      float32x4_t value_2_0 = vld1q_f32(input + 4);
-      KILN_PIN(value_2_0);
-      sum7 = vfmaq_f32(sum7, value_2_0, weight5);
+      sum7 = vfmaq_f32(sum7, value_2_0, weight_2_2);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -1266,8 +1266,8 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_slide2_patch(const kiln_f32_depthwise_j
   vst1q_f32(y + 3 * step + 4, sum7);
 }
 
-static void kiln_f32_conv2d_neonfma_slide2(const kiln_f32_depthwise_job* given, int has_first,
-    int has_last) {
+static void kiln_f32_conv2d_neonfma_slide3_2(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
   const kiln_f32_depthwise_job job = *given;
   const size_t last_pixel = job.run.pixels - 4, last_channel =
       job.run.channels - kiln_min(job.run.channels, 8);
@@ -1293,9 +1293,479 @@ static void kiln_f32_conv2d_neonfma_slide2(const kiln_f32_depthwise_job* given, 
         KILN_PREFETCH_AT(y_ahead, 64);
         x_ahead += 256;
         y_ahead += 128;
-        kiln_f32_conv2d_neonfma_slide2_patch(&job, kiln_min(pixel, last_pixel),
-            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
-            pixel < last_pixel);
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_neonfma_slide3_2_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - 2 * at), (ptrdiff_t)(after - 2 * (last_pixel - at)));
+      }
+    }
+  }
+}
+
+KILN_INLINE void kiln_f32_conv2d_neonfma_slide5_1_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
+  const float32x4_t low = vdupq_n_f32(job->output.min);
+  const float32x4_t high = vdupq_n_f32(job->output.max);
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+
+  // From one pixel to the next, in x and y alike.
+  size_t step = job->run.y_pixel;
+  KILN_FORGET(step);
+  const float* x = (const float*)job->run.x + pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
+  const float32x4_t bias0 = vld1q_f32((job->output.bias + channel));
+  const float32x4_t bias1 = vld1q_f32((job->output.bias + channel) + 4);
+  float32x4_t sum0 = bias0;
+  float32x4_t sum1 = bias1;
+  float32x4_t sum2 = bias0;
+  float32x4_t sum3 = bias1;
+  float32x4_t sum4 = bias0;
+  float32x4_t sum5 = bias1;
+  float32x4_t sum6 = bias0;
+  float32x4_t sum7 = bias1;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    {
+      const float* input = x + row * job->run.x_row;
+      const float32x4_t weight0 = vld1q_f32(w);
+      const float32x4_t weight1 = vld1q_f32(w + job->weights_column);
+      const float32x4_t weight2 = vld1q_f32(w + 2 * job->weights_column);
+      const float32x4_t weight3 = vld1q_f32(w + 3 * job->weights_column);
+      const float32x4_t weight4 = vld1q_f32(w + 4 * job->weights_column);
+      if (before <= 0) {
+        float32x4_t value0 = vld1q_f32((input - 2 * step));
+        KILN_PIN(value0);
+        sum0 = vfmaq_f32(sum0, value0, weight0);
+      }
+      if (before <= 1) {
+        float32x4_t value0 = vld1q_f32((input - step));
+        KILN_PIN(value0);
+        sum0 = vfmaq_f32(sum0, value0, weight1);
+        sum2 = vfmaq_f32(sum2, value0, weight0);
+      }
+      {
+        float32x4_t value0 = vld1q_f32(input);
+        KILN_PIN(value0);
+        sum0 = vfmaq_f32(sum0, value0, weight2);
+        sum2 = vfmaq_f32(sum2, value0, weight1);
+        sum4 = vfmaq_f32(sum4, value0, weight0);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input);
+        KILN_PIN(value0);
+        sum0 = vfmaq_f32(sum0, value0, weight3);
+        sum2 = vfmaq_f32(sum2, value0, weight2);
+        sum4 = vfmaq_f32(sum4, value0, weight1);
+        sum6 = vfmaq_f32(sum6, value0, weight0);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input);
+        KILN_PIN(value0);
+        sum0 = vfmaq_f32(sum0, value0, weight4);
+        sum2 = vfmaq_f32(sum2, value0, weight3);
+        sum4 = vfmaq_f32(sum4, value0, weight2);
+        sum6 = vfmaq_f32(sum6, value0, weight1);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input);
+        KILN_PIN(value0);
+        sum2 = vfmaq_f32(sum2, value0, weight4);
+        sum4 = vfmaq_f32(sum4, value0, weight3);
+        sum6 = vfmaq_f32(sum6, value0, weight2);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input);
+        KILN_PIN(value0);
+        sum4 = vfmaq_f32(sum4, value0, weight4);
+        sum6 = vfmaq_f32(sum6, value0, weight3);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input);
+        KILN_PIN(value0);
+        sum6 = vfmaq_f32(sum6, value0, weight4);
+      }
+    }
+    {
+      const float* input = x + row * job->run.x_row;
+      const float32x4_t weight0 = vld1q_f32(w + 4);
+      const float32x4_t weight1 = vld1q_f32(w + job->weights_column + 4);
+      const float32x4_t weight2 = vld1q_f32(w + 2 * job->weights_column + 4);
+      const float32x4_t weight3 = vld1q_f32(w + 3 * job->weights_column + 4);
+      const float32x4_t weight4 = vld1q_f32(w + 4 * job->weights_column + 4);
+      if (before <= 0) {
+        float32x4_t value0 = vld1q_f32((input - 2 * step) + 4);
+        KILN_PIN(value0);
+        sum1 = vfmaq_f32(sum1, value0, weight0);
+      }
+      if (before <= 1) {
+        float32x4_t value0 = vld1q_f32((input - step) + 4);
+        KILN_PIN(value0);
+        sum1 = vfmaq_f32(sum1, value0, weight1);
+        sum3 = vfmaq_f32(sum3, value0, weight0);
+      }
+      {
+        float32x4_t value0 = vld1q_f32(input + 4);
+        KILN_PIN(value0);
+        sum1 = vfmaq_f32(sum1, value0, weight2);
+        sum3 = vfmaq_f32(sum3, value0, weight1);
+        sum5 = vfmaq_f32(sum5, value0, weight0);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input + 4);
+        KILN_PIN(value0);
+        sum1 = vfmaq_f32(sum1, value0, weight3);
+        sum3 = vfmaq_f32(sum3, value0, weight2);
+        sum5 = vfmaq_f32(sum5, value0, weight1);
+        sum7 = vfmaq_f32(sum7, value0, weight0);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input + 4);
+        KILN_PIN(value0);
+        sum1 = vfmaq_f32(sum1, value0, weight4);
+        sum3 = vfmaq_f32(sum3, value0, weight3);
+        sum5 = vfmaq_f32(sum5, value0, weight2);
+        sum7 = vfmaq_f32(sum7, value0, weight1);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input + 4);
+        KILN_PIN(value0);
+        sum3 = vfmaq_f32(sum3, value0, weight4);
+        sum5 = vfmaq_f32(sum5, value0, weight3);
+        sum7 = vfmaq_f32(sum7, value0, weight2);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input + 4);
+        KILN_PIN(value0);
+        sum5 = vfmaq_f32(sum5, value0, weight4);
+        sum7 = vfmaq_f32(sum7, value0, weight3);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input + 4);
+        KILN_PIN(value0);
+        sum7 = vfmaq_f32(sum7, value0, weight4);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = vaddq_f32(vminq_f32(vmaxq_f32(sum0, low), high), zero);
+    sum1 = vaddq_f32(vminq_f32(vmaxq_f32(sum1, low), high), zero);
+    sum2 = vaddq_f32(vminq_f32(vmaxq_f32(sum2, low), high), zero);
+    sum3 = vaddq_f32(vminq_f32(vmaxq_f32(sum3, low), high), zero);
+    sum4 = vaddq_f32(vminq_f32(vmaxq_f32(sum4, low), high), zero);
+    sum5 = vaddq_f32(vminq_f32(vmaxq_f32(sum5, low), high), zero);
+    sum6 = vaddq_f32(vminq_f32(vmaxq_f32(sum6, low), high), zero);
+    sum7 = vaddq_f32(vminq_f32(vmaxq_f32(sum7, low), high), zero);
+  }
+
+  vst1q_f32(y, sum0);
+  vst1q_f32(y + 4, sum1);
+  vst1q_f32(y + step, sum2);
+  vst1q_f32(y + step + 4, sum3);
+  vst1q_f32(y + 2 * step, sum4);
+  vst1q_f32(y + 2 * step + 4, sum5);
+  vst1q_f32(y + 3 * step, sum6);
+  vst1q_f32(y + 3 * step + 4, sum7);
+}
+
+static void kiln_f32_conv2d_neonfma_slide5_1(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
+  const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 8);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 16 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
+  for (size_t first = 0; first < job.run.pixels; first += 16) {
+    const size_t end = kiln_min(first + 16, job.run.pixels);
+    for (size_t channel = 0; channel < job.run.channels; channel += 8) {
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        x_ahead += 128;
+        y_ahead += 128;
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_neonfma_slide5_1_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - at), (ptrdiff_t)(after - (last_pixel - at)));
+      }
+    }
+  }
+}
+
+KILN_INLINE void kiln_f32_conv2d_neonfma_slide5_2_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
+  const float32x4_t low = vdupq_n_f32(job->output.min);
+  const float32x4_t high = vdupq_n_f32(job->output.max);
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+
+  // From one pixel to the next, in x and y alike.
+  size_t step = job->run.y_pixel;
+  KILN_FORGET(step);
+  const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
+  const float32x4_t bias0 = vld1q_f32((job->output.bias + channel));
+  const float32x4_t bias1 = vld1q_f32((job->output.bias + channel) + 4);
+  float32x4_t sum0 = bias0;
+  float32x4_t sum1 = bias1;
+  float32x4_t sum2 = bias0;
+  float32x4_t sum3 = bias1;
+  float32x4_t sum4 = bias0;
+  float32x4_t sum5 = bias1;
+  float32x4_t sum6 = bias0;
+  float32x4_t sum7 = bias1;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    {
+      const float* input = x + row * job->run.x_row;
+      const float32x4_t weight0 = vld1q_f32(w);
+      const float32x4_t weight1 = vld1q_f32(w + job->weights_column);
+      const float32x4_t weight2 = vld1q_f32(w + 2 * job->weights_column);
+      const float32x4_t weight3 = vld1q_f32(w + 3 * job->weights_column);
+      const float32x4_t weight4 = vld1q_f32(w + 4 * job->weights_column);
+      if (before <= 0) {
+        float32x4_t value0 = vld1q_f32((input - 2 * step));
+        KILN_PIN(value0);
+        sum0 = vfmaq_f32(sum0, value0, weight0);
+      }
+      if (before <= 1) {
+        float32x4_t value0 = vld1q_f32((input - step));
+        KILN_PIN(value0);
+        sum0 = vfmaq_f32(sum0, value0, weight1);
+      }
+      {
+        float32x4_t value0 = vld1q_f32(input);
+        KILN_PIN(value0);
+        sum0 = vfmaq_f32(sum0, value0, weight2);
+        sum2 = vfmaq_f32(sum2, value0, weight0);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input);
+        KILN_PIN(value0);
+        sum0 = vfmaq_f32(sum0, value0, weight3);
+        sum2 = vfmaq_f32(sum2, value0, weight1);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input);
+        KILN_PIN(value0);
+        sum0 = vfmaq_f32(sum0, value0, weight4);
+        sum2 = vfmaq_f32(sum2, value0, weight2);
+        sum4 = vfmaq_f32(sum4, value0, weight0);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input);
+        KILN_PIN(value0);
+        sum2 = vfmaq_f32(sum2, value0, weight3);
+        sum4 = vfmaq_f32(sum4, value0, weight1);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input);
+        KILN_PIN(value0);
+        sum2 = vfmaq_f32(sum2, value0, weight4);
+        sum4 = vfmaq_f32(sum4, value0, weight2);
+        sum6 = vfmaq_f32(sum6, value0, weight0);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input);
+        KILN_PIN(value0);
+        sum4 = vfmaq_f32(sum4, value0, weight3);
+        sum6 = vfmaq_f32(sum6, value0, weight1);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input);
+        KILN_PIN(value0);
+        sum4 = vfmaq_f32(sum4, value0, weight4);
+        sum6 = vfmaq_f32(sum6, value0, weight2);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input);
+        KILN_PIN(value0);
+        sum6 = vfmaq_f32(sum6, value0, weight3);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input);
+        KILN_PIN(value0);
+        sum6 = vfmaq_f32(sum6, value0, weight4);
+      }
+    }
+    {
+      const float* input = x + row * job->run.x_row;
+      const float32x4_t weight0 = vld1q_f32(w + 4);
+      const float32x4_t weight1 = vld1q_f32(w + job->weights_column + 4);
+      const float32x4_t weight2 = vld1q_f32(w + 2 * job->weights_column + 4);
+      const float32x4_t weight3 = vld1q_f32(w + 3 * job->weights_column + 4);
+      const float32x4_t weight4 = vld1q_f32(w + 4 * job->weights_column + 4);
+      if (before <= 0) {
+        float32x4_t value0 = vld1q_f32((input - 2 * step) + 4);
+        KILN_PIN(value0);
+        sum1 = vfmaq_f32(sum1, value0, weight0);
+      }
+      if (before <= 1) {
+        float32x4_t value0 = vld1q_f32((input - step) + 4);
+        KILN_PIN(value0);
+        sum1 = vfmaq_f32(sum1, value0, weight1);
+      }
+      {
+        float32x4_t value0 = vld1q_f32(input + 4);
+        KILN_PIN(value0);
+        sum1 = vfmaq_f32(sum1, value0, weight2);
+        sum3 = vfmaq_f32(sum3, value0, weight0);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input + 4);
+        KILN_PIN(value0);
+        sum1 = vfmaq_f32(sum1, value0, weight3);
+        sum3 = vfmaq_f32(sum3, value0, weight1);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input + 4);
+        KILN_PIN(value0);
+        sum1 = vfmaq_f32(sum1, value0, weight4);
+        sum3 = vfmaq_f32(sum3, value0, weight2);
+        sum5 = vfmaq_f32(sum5, value0, weight0);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input + 4);
+        KILN_PIN(value0);
+        sum3 = vfmaq_f32(sum3, value0, weight3);
+        sum5 = vfmaq_f32(sum5, value0, weight1);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input + 4);
+        KILN_PIN(value0);
+        sum3 = vfmaq_f32(sum3, value0, weight4);
+        sum5 = vfmaq_f32(sum5, value0, weight2);
+        sum7 = vfmaq_f32(sum7, value0, weight0);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input + 4);
+        KILN_PIN(value0);
+        sum5 = vfmaq_f32(sum5, value0, weight3);
+        sum7 = vfmaq_f32(sum7, value0, weight1);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input + 4);
+        KILN_PIN(value0);
+        sum5 = vfmaq_f32(sum5, value0, weight4);
+        sum7 = vfmaq_f32(sum7, value0, weight2);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input + 4);
+        KILN_PIN(value0);
+        sum7 = vfmaq_f32(sum7, value0, weight3);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        float32x4_t value0 = vld1q_f32(input + 4);
+        KILN_PIN(value0);
+        sum7 = vfmaq_f32(sum7, value0, weight4);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = vaddq_f32(vminq_f32(vmaxq_f32(sum0, low), high), zero);
+    sum1 = vaddq_f32(vminq_f32(vmaxq_f32(sum1, low), high), zero);
+    sum2 = vaddq_f32(vminq_f32(vmaxq_f32(sum2, low), high), zero);
+    sum3 = vaddq_f32(vminq_f32(vmaxq_f32(sum3, low), high), zero);
+    sum4 = vaddq_f32(vminq_f32(vmaxq_f32(sum4, low), high), zero);
+    sum5 = vaddq_f32(vminq_f32(vmaxq_f32(sum5, low), high), zero);
+    sum6 = vaddq_f32(vminq_f32(vmaxq_f32(sum6, low), high), zero);
+    sum7 = vaddq_f32(vminq_f32(vmaxq_f32(sum7, low), high), zero);
+  }
+
+  vst1q_f32(y, sum0);
+  vst1q_f32(y + 4, sum1);
+  vst1q_f32(y + step, sum2);
+  vst1q_f32(y + step + 4, sum3);
+  vst1q_f32(y + 2 * step, sum4);
+  vst1q_f32(y + 2 * step + 4, sum5);
+  vst1q_f32(y + 3 * step, sum6);
+  vst1q_f32(y + 3 * step + 4, sum7);
+}
+
+static void kiln_f32_conv2d_neonfma_slide5_2(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
+  const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 8);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 4 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + 2 * lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
+  for (size_t first = 0; first < job.run.pixels; first += 4) {
+    const size_t end = kiln_min(first + 4, job.run.pixels);
+    for (size_t channel = 0; channel < job.run.channels; channel += 8) {
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(x_ahead, 128);
+        KILN_PREFETCH_AT(x_ahead, 192);
+        KILN_PREFETCH_AT(x_ahead - x_row, 0);
+        KILN_PREFETCH_AT(x_ahead - x_row, 64);
+        KILN_PREFETCH_AT(x_ahead - x_row, 128);
+        KILN_PREFETCH_AT(x_ahead - x_row, 192);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        x_ahead += 256;
+        y_ahead += 128;
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_neonfma_slide5_2_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - 2 * at), (ptrdiff_t)(after - 2 * (last_pixel - at)));
       }
     }
   }
@@ -2413,8 +2883,9 @@ void kiln_f32_conv2d_ukernel__neonfma(const kiln_f32_depthwise_job* job) {
 
 const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__neonfma_table =
     {kiln_f32_conv2d_ukernel__neonfma, kiln_f32_conv2d_neonfma_tiling,
-    kiln_f32_conv2d_neonfma_multiply, {kiln_f32_conv2d_neonfma_slide1,
-    kiln_f32_conv2d_neonfma_slide2}, {kiln_f32_conv2d_neonfma_groups0, NULL,
+    kiln_f32_conv2d_neonfma_multiply, {{kiln_f32_conv2d_neonfma_slide3_1,
+    kiln_f32_conv2d_neonfma_slide3_2}, {kiln_f32_conv2d_neonfma_slide5_1,
+    kiln_f32_conv2d_neonfma_slide5_2}}, {kiln_f32_conv2d_neonfma_groups0, NULL,
     kiln_f32_conv2d_neonfma_groups2}, kiln_f32_conv2d_neonfma_spread,
     kiln_f32_conv2d_neonfma_collect};
 

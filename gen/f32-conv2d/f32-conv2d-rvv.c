@@ -288,14 +288,14 @@ static void kiln_f32_conv2d_rvv_depthwise(const kiln_f32_depthwise_job* given) {
 
 
 
-KILN_INLINE void kiln_f32_conv2d_rvv_slide1_patch(const kiln_f32_depthwise_job* job, size_t pixel,
-    size_t channel, int has_first, int has_last) {
+KILN_INLINE void kiln_f32_conv2d_rvv_slide3_1_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const vfloat32m2_t low = __riscv_vfmv_v_f_f32m2(job->output.min, SIZE_MAX);
   const vfloat32m2_t high = __riscv_vfmv_v_f_f32m2(job->output.max, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
-  // From one pixel or tap to the next, in x, y and the weights alike.
+  // From one pixel to the next, in x and y alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
   const float* x = (const float*)job->run.x + pixel * step + channel;
@@ -311,81 +311,83 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide1_patch(const kiln_f32_depthwise_job* 
   vfloat32m2_t sum6 = bias0;
   vfloat32m2_t sum7 = bias1;
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * 3 * step + channel;
+    const float* w = job->weights + row * job->weights_row + channel;
     const float* input = x + row * job->run.x_row;
     const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(w, SIZE_MAX);
-    const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(w + lanes, SIZE_MAX);
-    const vfloat32m2_t weight2 = __riscv_vle32_v_f32m2(w + step, SIZE_MAX);
-    const vfloat32m2_t weight3 = __riscv_vle32_v_f32m2(w + step + lanes, SIZE_MAX);
-    const vfloat32m2_t weight4 = __riscv_vle32_v_f32m2(w + 2 * step, SIZE_MAX);
-    const vfloat32m2_t weight5 = __riscv_vle32_v_f32m2(w + 2 * step + lanes, SIZE_MAX);
-    if (has_first) {
+    const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(w + job->weights_column, SIZE_MAX);
+    const vfloat32m2_t weight2 = __riscv_vle32_v_f32m2(w + 2 * job->weights_column, SIZE_MAX);
+    const vfloat32m2_t weight_2_0 = __riscv_vle32_v_f32m2(w + lanes, SIZE_MAX);
+    const vfloat32m2_t weight_2_1 =
+        __riscv_vle32_v_f32m2(w + job->weights_column + lanes, SIZE_MAX);
+    const vfloat32m2_t weight_2_2 =
+        __riscv_vle32_v_f32m2(w + 2 * job->weights_column + lanes, SIZE_MAX);
+    if (before <= 0) {
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2((input - step), SIZE_MAX);
       KILN_PIN(value0);
       sum0 = __riscv_vfmacc(sum0, value0, weight0, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2((input - step) + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum1 = __riscv_vfmacc(sum1, value_2_0, weight1, SIZE_MAX);
+      sum1 = __riscv_vfmacc(sum1, value_2_0, weight_2_0, SIZE_MAX);
     }
     {
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum0 = __riscv_vfmacc(sum0, value0, weight2, SIZE_MAX);
+      sum0 = __riscv_vfmacc(sum0, value0, weight1, SIZE_MAX);
       sum2 = __riscv_vfmacc(sum2, value0, weight0, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum1 = __riscv_vfmacc(sum1, value_2_0, weight3, SIZE_MAX);
-      sum3 = __riscv_vfmacc(sum3, value_2_0, weight1, SIZE_MAX);
+      sum1 = __riscv_vfmacc(sum1, value_2_0, weight_2_1, SIZE_MAX);
+      sum3 = __riscv_vfmacc(sum3, value_2_0, weight_2_0, SIZE_MAX);
     }
     {
       input += step;
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum0 = __riscv_vfmacc(sum0, value0, weight4, SIZE_MAX);
-      sum2 = __riscv_vfmacc(sum2, value0, weight2, SIZE_MAX);
+      sum0 = __riscv_vfmacc(sum0, value0, weight2, SIZE_MAX);
+      sum2 = __riscv_vfmacc(sum2, value0, weight1, SIZE_MAX);
       sum4 = __riscv_vfmacc(sum4, value0, weight0, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum1 = __riscv_vfmacc(sum1, value_2_0, weight5, SIZE_MAX);
-      sum3 = __riscv_vfmacc(sum3, value_2_0, weight3, SIZE_MAX);
-      sum5 = __riscv_vfmacc(sum5, value_2_0, weight1, SIZE_MAX);
+      sum1 = __riscv_vfmacc(sum1, value_2_0, weight_2_2, SIZE_MAX);
+      sum3 = __riscv_vfmacc(sum3, value_2_0, weight_2_1, SIZE_MAX);
+      sum5 = __riscv_vfmacc(sum5, value_2_0, weight_2_0, SIZE_MAX);
     }
     {
       input += step;
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum2 = __riscv_vfmacc(sum2, value0, weight4, SIZE_MAX);
-      sum4 = __riscv_vfmacc(sum4, value0, weight2, SIZE_MAX);
+      sum2 = __riscv_vfmacc(sum2, value0, weight2, SIZE_MAX);
+      sum4 = __riscv_vfmacc(sum4, value0, weight1, SIZE_MAX);
       sum6 = __riscv_vfmacc(sum6, value0, weight0, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum3 = __riscv_vfmacc(sum3, value_2_0, weight5, SIZE_MAX);
-      sum5 = __riscv_vfmacc(sum5, value_2_0, weight3, SIZE_MAX);
-      sum7 = __riscv_vfmacc(sum7, value_2_0, weight1, SIZE_MAX);
+      sum3 = __riscv_vfmacc(sum3, value_2_0, weight_2_2, SIZE_MAX);
+      sum5 = __riscv_vfmacc(sum5, value_2_0, weight_2_1, SIZE_MAX);
+      sum7 = __riscv_vfmacc(sum7, value_2_0, weight_2_0, SIZE_MAX);
     }
     {
       input += step;
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum4 = __riscv_vfmacc(sum4, value0, weight4, SIZE_MAX);
-      sum6 = __riscv_vfmacc(sum6, value0, weight2, SIZE_MAX);
+      sum4 = __riscv_vfmacc(sum4, value0, weight2, SIZE_MAX);
+      sum6 = __riscv_vfmacc(sum6, value0, weight1, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum5 = __riscv_vfmacc(sum5, value_2_0, weight5, SIZE_MAX);
-      sum7 = __riscv_vfmacc(sum7, value_2_0, weight3, SIZE_MAX);
+      sum5 = __riscv_vfmacc(sum5, value_2_0, weight_2_2, SIZE_MAX);
+      sum7 = __riscv_vfmacc(sum7, value_2_0, weight_2_1, SIZE_MAX);
     }
-    if (has_last) {
+    if (after <= 0) {
       input += step;
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum6 = __riscv_vfmacc(sum6, value0, weight4, SIZE_MAX);
+      sum6 = __riscv_vfmacc(sum6, value0, weight2, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum7 = __riscv_vfmacc(sum7, value_2_0, weight5, SIZE_MAX);
+      sum7 = __riscv_vfmacc(sum7, value_2_0, weight_2_2, SIZE_MAX);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -417,8 +419,8 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide1_patch(const kiln_f32_depthwise_job* 
   __riscv_vse32(y + 3 * step + lanes, sum7, SIZE_MAX);
 }
 
-static void kiln_f32_conv2d_rvv_slide1(const kiln_f32_depthwise_job* given, int has_first,
-    int has_last) {
+static void kiln_f32_conv2d_rvv_slide3_1(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const kiln_f32_depthwise_job job = *given;
   const size_t last_pixel = job.run.pixels - 4, last_channel =
@@ -443,22 +445,22 @@ static void kiln_f32_conv2d_rvv_slide1(const kiln_f32_depthwise_job* given, int 
         KILN_PREFETCH_AT(y_ahead, 192);
         x_ahead += 256;
         y_ahead += 256;
-        kiln_f32_conv2d_rvv_slide1_patch(&job, kiln_min(pixel, last_pixel),
-            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
-            pixel < last_pixel);
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_rvv_slide3_1_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - at), (ptrdiff_t)(after - (last_pixel - at)));
       }
     }
   }
 }
 
-KILN_INLINE void kiln_f32_conv2d_rvv_slide2_patch(const kiln_f32_depthwise_job* job, size_t pixel,
-    size_t channel, int has_first, int has_last) {
+KILN_INLINE void kiln_f32_conv2d_rvv_slide3_2_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const vfloat32m2_t low = __riscv_vfmv_v_f_f32m2(job->output.min, SIZE_MAX);
   const vfloat32m2_t high = __riscv_vfmv_v_f_f32m2(job->output.max, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
-  // From one pixel or tap to the next, in x, y and the weights alike.
+  // From one pixel to the next, in x and y alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
   const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
@@ -474,41 +476,53 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide2_patch(const kiln_f32_depthwise_job* 
   vfloat32m2_t sum6 = bias0;
   vfloat32m2_t sum7 = bias1;
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * 3 * step + channel;
+    const float* w = job->weights + row * job->weights_row + channel;
     const float* input = x + row * job->run.x_row;
     const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(w, SIZE_MAX);
-    const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(w + lanes, SIZE_MAX);
-    const vfloat32m2_t weight2 = __riscv_vle32_v_f32m2(w + step, SIZE_MAX);
-    const vfloat32m2_t weight3 = __riscv_vle32_v_f32m2(w + step + lanes, SIZE_MAX);
-    const vfloat32m2_t weight4 = __riscv_vle32_v_f32m2(w + 2 * step, SIZE_MAX);
-    const vfloat32m2_t weight5 = __riscv_vle32_v_f32m2(w + 2 * step + lanes, SIZE_MAX);
-    if (has_first) {
+    const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(w + job->weights_column, SIZE_MAX);
+    const vfloat32m2_t weight2 = __riscv_vle32_v_f32m2(w + 2 * job->weights_column, SIZE_MAX);
+    const vfloat32m2_t weight_2_0 = __riscv_vle32_v_f32m2(w + lanes, SIZE_MAX);
+    const vfloat32m2_t weight_2_1 =
+        __riscv_vle32_v_f32m2(w + job->weights_column + lanes, SIZE_MAX);
+    const vfloat32m2_t weight_2_2 =
+        __riscv_vle32_v_f32m2(w + 2 * job->weights_column + lanes, SIZE_MAX);
+    if (before <= 0) {
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2((input - step), SIZE_MAX);
       KILN_PIN(value0);
       sum0 = __riscv_vfmacc(sum0, value0, weight0, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2((input - step) + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum1 = __riscv_vfmacc(sum1, value_2_0, weight1, SIZE_MAX);
+      sum1 = __riscv_vfmacc(sum1, value_2_0, weight_2_0, SIZE_MAX);
     }
     {
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum0 = __riscv_vfmacc(sum0, value0, weight2, SIZE_MAX);
+      sum0 = __riscv_vfmacc(sum0, value0, weight1, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum1 = __riscv_vfmacc(sum1, value_2_0, weight3, SIZE_MAX);
+      sum1 = __riscv_vfmacc(sum1, value_2_0, weight_2_1, SIZE_MAX);
     }
     {
       input += step;
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum0 = __riscv_vfmacc(sum0, value0, weight4, SIZE_MAX);
+      sum0 = __riscv_vfmacc(sum0, value0, weight2, SIZE_MAX);
       sum2 = __riscv_vfmacc(sum2, value0, weight0, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum1 = __riscv_vfmacc(sum1, value_2_0, weight5, SIZE_MAX);
-      sum3 = __riscv_vfmacc(sum3, value_2_0, weight1, SIZE_MAX);
+      sum1 = __riscv_vfmacc(sum1, value_2_0, weight_2_2, SIZE_MAX);
+      sum3 = __riscv_vfmacc(sum3, value_2_0, weight_2_0, SIZE_MAX);
+    }
+    {
+      input += step;
+      KILN_FORGET(input);
+      vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      KILN_PIN(value0);
+      sum2 = __riscv_vfmacc(sum2, value0, weight1, SIZE_MAX);
+      vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+      KILN_PIN(value_2_0);
+      sum3 = __riscv_vfmacc(sum3, value_2_0, weight_2_1, SIZE_MAX);
     }
     {
       input += step;
@@ -516,21 +530,21 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide2_patch(const kiln_f32_depthwise_job* 
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
       sum2 = __riscv_vfmacc(sum2, value0, weight2, SIZE_MAX);
+      sum4 = __riscv_vfmacc(sum4, value0, weight0, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum3 = __riscv_vfmacc(sum3, value_2_0, weight3, SIZE_MAX);
+      sum3 = __riscv_vfmacc(sum3, value_2_0, weight_2_2, SIZE_MAX);
+      sum5 = __riscv_vfmacc(sum5, value_2_0, weight_2_0, SIZE_MAX);
     }
     {
       input += step;
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum2 = __riscv_vfmacc(sum2, value0, weight4, SIZE_MAX);
-      sum4 = __riscv_vfmacc(sum4, value0, weight0, SIZE_MAX);
+      sum4 = __riscv_vfmacc(sum4, value0, weight1, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum3 = __riscv_vfmacc(sum3, value_2_0, weight5, SIZE_MAX);
-      sum5 = __riscv_vfmacc(sum5, value_2_0, weight1, SIZE_MAX);
+      sum5 = __riscv_vfmacc(sum5, value_2_0, weight_2_1, SIZE_MAX);
     }
     {
       input += step;
@@ -538,23 +552,23 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide2_patch(const kiln_f32_depthwise_job* 
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
       sum4 = __riscv_vfmacc(sum4, value0, weight2, SIZE_MAX);
+      sum6 = __riscv_vfmacc(sum6, value0, weight0, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum5 = __riscv_vfmacc(sum5, value_2_0, weight3, SIZE_MAX);
+      sum5 = __riscv_vfmacc(sum5, value_2_0, weight_2_2, SIZE_MAX);
+      sum7 = __riscv_vfmacc(sum7, value_2_0, weight_2_0, SIZE_MAX);
     }
     {
       input += step;
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum4 = __riscv_vfmacc(sum4, value0, weight4, SIZE_MAX);
-      sum6 = __riscv_vfmacc(sum6, value0, weight0, SIZE_MAX);
+      sum6 = __riscv_vfmacc(sum6, value0, weight1, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum5 = __riscv_vfmacc(sum5, value_2_0, weight5, SIZE_MAX);
-      sum7 = __riscv_vfmacc(sum7, value_2_0, weight1, SIZE_MAX);
+      sum7 = __riscv_vfmacc(sum7, value_2_0, weight_2_1, SIZE_MAX);
     }
-    {
+    if (after <= 0) {
       input += step;
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
@@ -562,17 +576,7 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide2_patch(const kiln_f32_depthwise_job* 
       sum6 = __riscv_vfmacc(sum6, value0, weight2, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum7 = __riscv_vfmacc(sum7, value_2_0, weight3, SIZE_MAX);
-    }
-    if (has_last) {
-      input += step;
-      KILN_FORGET(input);
-      vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
-      KILN_PIN(value0);
-      sum6 = __riscv_vfmacc(sum6, value0, weight4, SIZE_MAX);
-      vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
-      KILN_PIN(value_2_0);
-      sum7 = __riscv_vfmacc(sum7, value_2_0, weight5, SIZE_MAX);
+      sum7 = __riscv_vfmacc(sum7, value_2_0, weight_2_2, SIZE_MAX);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -604,8 +608,8 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide2_patch(const kiln_f32_depthwise_job* 
   __riscv_vse32(y + 3 * step + lanes, sum7, SIZE_MAX);
 }
 
-static void kiln_f32_conv2d_rvv_slide2(const kiln_f32_depthwise_job* given, int has_first,
-    int has_last) {
+static void kiln_f32_conv2d_rvv_slide3_2(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const kiln_f32_depthwise_job job = *given;
   const size_t last_pixel = job.run.pixels - 4, last_channel =
@@ -642,9 +646,519 @@ static void kiln_f32_conv2d_rvv_slide2(const kiln_f32_depthwise_job* given, int 
         KILN_PREFETCH_AT(y_ahead, 192);
         x_ahead += 512;
         y_ahead += 256;
-        kiln_f32_conv2d_rvv_slide2_patch(&job, kiln_min(pixel, last_pixel),
-            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
-            pixel < last_pixel);
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_rvv_slide3_2_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - 2 * at), (ptrdiff_t)(after - 2 * (last_pixel - at)));
+      }
+    }
+  }
+}
+
+KILN_INLINE void kiln_f32_conv2d_rvv_slide5_1_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
+  const vfloat32m2_t low = __riscv_vfmv_v_f_f32m2(job->output.min, SIZE_MAX);
+  const vfloat32m2_t high = __riscv_vfmv_v_f_f32m2(job->output.max, SIZE_MAX);
+  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
+
+  // From one pixel to the next, in x and y alike.
+  size_t step = job->run.y_pixel;
+  KILN_FORGET(step);
+  const float* x = (const float*)job->run.x + pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
+  const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2((job->output.bias + channel), SIZE_MAX);
+  const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2((job->output.bias + channel) + lanes, SIZE_MAX);
+  vfloat32m2_t sum0 = bias0;
+  vfloat32m2_t sum1 = bias1;
+  vfloat32m2_t sum2 = bias0;
+  vfloat32m2_t sum3 = bias1;
+  vfloat32m2_t sum4 = bias0;
+  vfloat32m2_t sum5 = bias1;
+  vfloat32m2_t sum6 = bias0;
+  vfloat32m2_t sum7 = bias1;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    {
+      const float* input = x + row * job->run.x_row;
+      const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(w, SIZE_MAX);
+      const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(w + job->weights_column, SIZE_MAX);
+      const vfloat32m2_t weight2 = __riscv_vle32_v_f32m2(w + 2 * job->weights_column, SIZE_MAX);
+      const vfloat32m2_t weight3 = __riscv_vle32_v_f32m2(w + 3 * job->weights_column, SIZE_MAX);
+      const vfloat32m2_t weight4 = __riscv_vle32_v_f32m2(w + 4 * job->weights_column, SIZE_MAX);
+      if (before <= 0) {
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2((input - 2 * step), SIZE_MAX);
+        KILN_PIN(value0);
+        sum0 = __riscv_vfmacc(sum0, value0, weight0, SIZE_MAX);
+      }
+      if (before <= 1) {
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2((input - step), SIZE_MAX);
+        KILN_PIN(value0);
+        sum0 = __riscv_vfmacc(sum0, value0, weight1, SIZE_MAX);
+        sum2 = __riscv_vfmacc(sum2, value0, weight0, SIZE_MAX);
+      }
+      {
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+        KILN_PIN(value0);
+        sum0 = __riscv_vfmacc(sum0, value0, weight2, SIZE_MAX);
+        sum2 = __riscv_vfmacc(sum2, value0, weight1, SIZE_MAX);
+        sum4 = __riscv_vfmacc(sum4, value0, weight0, SIZE_MAX);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+        KILN_PIN(value0);
+        sum0 = __riscv_vfmacc(sum0, value0, weight3, SIZE_MAX);
+        sum2 = __riscv_vfmacc(sum2, value0, weight2, SIZE_MAX);
+        sum4 = __riscv_vfmacc(sum4, value0, weight1, SIZE_MAX);
+        sum6 = __riscv_vfmacc(sum6, value0, weight0, SIZE_MAX);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+        KILN_PIN(value0);
+        sum0 = __riscv_vfmacc(sum0, value0, weight4, SIZE_MAX);
+        sum2 = __riscv_vfmacc(sum2, value0, weight3, SIZE_MAX);
+        sum4 = __riscv_vfmacc(sum4, value0, weight2, SIZE_MAX);
+        sum6 = __riscv_vfmacc(sum6, value0, weight1, SIZE_MAX);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+        KILN_PIN(value0);
+        sum2 = __riscv_vfmacc(sum2, value0, weight4, SIZE_MAX);
+        sum4 = __riscv_vfmacc(sum4, value0, weight3, SIZE_MAX);
+        sum6 = __riscv_vfmacc(sum6, value0, weight2, SIZE_MAX);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+        KILN_PIN(value0);
+        sum4 = __riscv_vfmacc(sum4, value0, weight4, SIZE_MAX);
+        sum6 = __riscv_vfmacc(sum6, value0, weight3, SIZE_MAX);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+        KILN_PIN(value0);
+        sum6 = __riscv_vfmacc(sum6, value0, weight4, SIZE_MAX);
+      }
+    }
+    {
+      const float* input = x + row * job->run.x_row;
+      const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(w + lanes, SIZE_MAX);
+      const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(w + job->weights_column + lanes, SIZE_MAX);
+      const vfloat32m2_t weight2 =
+          __riscv_vle32_v_f32m2(w + 2 * job->weights_column + lanes, SIZE_MAX);
+      const vfloat32m2_t weight3 =
+          __riscv_vle32_v_f32m2(w + 3 * job->weights_column + lanes, SIZE_MAX);
+      const vfloat32m2_t weight4 =
+          __riscv_vle32_v_f32m2(w + 4 * job->weights_column + lanes, SIZE_MAX);
+      if (before <= 0) {
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2((input - 2 * step) + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum1 = __riscv_vfmacc(sum1, value0, weight0, SIZE_MAX);
+      }
+      if (before <= 1) {
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2((input - step) + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum1 = __riscv_vfmacc(sum1, value0, weight1, SIZE_MAX);
+        sum3 = __riscv_vfmacc(sum3, value0, weight0, SIZE_MAX);
+      }
+      {
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum1 = __riscv_vfmacc(sum1, value0, weight2, SIZE_MAX);
+        sum3 = __riscv_vfmacc(sum3, value0, weight1, SIZE_MAX);
+        sum5 = __riscv_vfmacc(sum5, value0, weight0, SIZE_MAX);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum1 = __riscv_vfmacc(sum1, value0, weight3, SIZE_MAX);
+        sum3 = __riscv_vfmacc(sum3, value0, weight2, SIZE_MAX);
+        sum5 = __riscv_vfmacc(sum5, value0, weight1, SIZE_MAX);
+        sum7 = __riscv_vfmacc(sum7, value0, weight0, SIZE_MAX);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum1 = __riscv_vfmacc(sum1, value0, weight4, SIZE_MAX);
+        sum3 = __riscv_vfmacc(sum3, value0, weight3, SIZE_MAX);
+        sum5 = __riscv_vfmacc(sum5, value0, weight2, SIZE_MAX);
+        sum7 = __riscv_vfmacc(sum7, value0, weight1, SIZE_MAX);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum3 = __riscv_vfmacc(sum3, value0, weight4, SIZE_MAX);
+        sum5 = __riscv_vfmacc(sum5, value0, weight3, SIZE_MAX);
+        sum7 = __riscv_vfmacc(sum7, value0, weight2, SIZE_MAX);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum5 = __riscv_vfmacc(sum5, value0, weight4, SIZE_MAX);
+        sum7 = __riscv_vfmacc(sum7, value0, weight3, SIZE_MAX);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum7 = __riscv_vfmacc(sum7, value0, weight4, SIZE_MAX);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 =
+        __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum0, low), high), zero, SIZE_MAX);
+    sum1 =
+        __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum1, low), high), zero, SIZE_MAX);
+    sum2 =
+        __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum2, low), high), zero, SIZE_MAX);
+    sum3 =
+        __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum3, low), high), zero, SIZE_MAX);
+    sum4 =
+        __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum4, low), high), zero, SIZE_MAX);
+    sum5 =
+        __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum5, low), high), zero, SIZE_MAX);
+    sum6 =
+        __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum6, low), high), zero, SIZE_MAX);
+    sum7 =
+        __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum7, low), high), zero, SIZE_MAX);
+  }
+
+  __riscv_vse32(y, sum0, SIZE_MAX);
+  __riscv_vse32(y + lanes, sum1, SIZE_MAX);
+  __riscv_vse32(y + step, sum2, SIZE_MAX);
+  __riscv_vse32(y + step + lanes, sum3, SIZE_MAX);
+  __riscv_vse32(y + 2 * step, sum4, SIZE_MAX);
+  __riscv_vse32(y + 2 * step + lanes, sum5, SIZE_MAX);
+  __riscv_vse32(y + 3 * step, sum6, SIZE_MAX);
+  __riscv_vse32(y + 3 * step + lanes, sum7, SIZE_MAX);
+}
+
+static void kiln_f32_conv2d_rvv_slide5_1(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
+  const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 2 * lanes);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 16 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
+  for (size_t first = 0; first < job.run.pixels; first += 16) {
+    const size_t end = kiln_min(first + 16, job.run.pixels);
+    for (size_t channel = 0; channel < job.run.channels; channel += 2 * lanes) {
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(x_ahead, 128);
+        KILN_PREFETCH_AT(x_ahead, 192);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        KILN_PREFETCH_AT(y_ahead, 128);
+        KILN_PREFETCH_AT(y_ahead, 192);
+        x_ahead += 256;
+        y_ahead += 256;
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_rvv_slide5_1_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - at), (ptrdiff_t)(after - (last_pixel - at)));
+      }
+    }
+  }
+}
+
+KILN_INLINE void kiln_f32_conv2d_rvv_slide5_2_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
+  const vfloat32m2_t low = __riscv_vfmv_v_f_f32m2(job->output.min, SIZE_MAX);
+  const vfloat32m2_t high = __riscv_vfmv_v_f_f32m2(job->output.max, SIZE_MAX);
+  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
+
+  // From one pixel to the next, in x and y alike.
+  size_t step = job->run.y_pixel;
+  KILN_FORGET(step);
+  const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
+  const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2((job->output.bias + channel), SIZE_MAX);
+  const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2((job->output.bias + channel) + lanes, SIZE_MAX);
+  vfloat32m2_t sum0 = bias0;
+  vfloat32m2_t sum1 = bias1;
+  vfloat32m2_t sum2 = bias0;
+  vfloat32m2_t sum3 = bias1;
+  vfloat32m2_t sum4 = bias0;
+  vfloat32m2_t sum5 = bias1;
+  vfloat32m2_t sum6 = bias0;
+  vfloat32m2_t sum7 = bias1;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    {
+      const float* input = x + row * job->run.x_row;
+      const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(w, SIZE_MAX);
+      const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(w + job->weights_column, SIZE_MAX);
+      const vfloat32m2_t weight2 = __riscv_vle32_v_f32m2(w + 2 * job->weights_column, SIZE_MAX);
+      const vfloat32m2_t weight3 = __riscv_vle32_v_f32m2(w + 3 * job->weights_column, SIZE_MAX);
+      const vfloat32m2_t weight4 = __riscv_vle32_v_f32m2(w + 4 * job->weights_column, SIZE_MAX);
+      if (before <= 0) {
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2((input - 2 * step), SIZE_MAX);
+        KILN_PIN(value0);
+        sum0 = __riscv_vfmacc(sum0, value0, weight0, SIZE_MAX);
+      }
+      if (before <= 1) {
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2((input - step), SIZE_MAX);
+        KILN_PIN(value0);
+        sum0 = __riscv_vfmacc(sum0, value0, weight1, SIZE_MAX);
+      }
+      {
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+        KILN_PIN(value0);
+        sum0 = __riscv_vfmacc(sum0, value0, weight2, SIZE_MAX);
+        sum2 = __riscv_vfmacc(sum2, value0, weight0, SIZE_MAX);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+        KILN_PIN(value0);
+        sum0 = __riscv_vfmacc(sum0, value0, weight3, SIZE_MAX);
+        sum2 = __riscv_vfmacc(sum2, value0, weight1, SIZE_MAX);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+        KILN_PIN(value0);
+        sum0 = __riscv_vfmacc(sum0, value0, weight4, SIZE_MAX);
+        sum2 = __riscv_vfmacc(sum2, value0, weight2, SIZE_MAX);
+        sum4 = __riscv_vfmacc(sum4, value0, weight0, SIZE_MAX);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+        KILN_PIN(value0);
+        sum2 = __riscv_vfmacc(sum2, value0, weight3, SIZE_MAX);
+        sum4 = __riscv_vfmacc(sum4, value0, weight1, SIZE_MAX);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+        KILN_PIN(value0);
+        sum2 = __riscv_vfmacc(sum2, value0, weight4, SIZE_MAX);
+        sum4 = __riscv_vfmacc(sum4, value0, weight2, SIZE_MAX);
+        sum6 = __riscv_vfmacc(sum6, value0, weight0, SIZE_MAX);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+        KILN_PIN(value0);
+        sum4 = __riscv_vfmacc(sum4, value0, weight3, SIZE_MAX);
+        sum6 = __riscv_vfmacc(sum6, value0, weight1, SIZE_MAX);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+        KILN_PIN(value0);
+        sum4 = __riscv_vfmacc(sum4, value0, weight4, SIZE_MAX);
+        sum6 = __riscv_vfmacc(sum6, value0, weight2, SIZE_MAX);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+        KILN_PIN(value0);
+        sum6 = __riscv_vfmacc(sum6, value0, weight3, SIZE_MAX);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+        KILN_PIN(value0);
+        sum6 = __riscv_vfmacc(sum6, value0, weight4, SIZE_MAX);
+      }
+    }
+    {
+      const float* input = x + row * job->run.x_row;
+      const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(w + lanes, SIZE_MAX);
+      const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(w + job->weights_column + lanes, SIZE_MAX);
+      const vfloat32m2_t weight2 =
+          __riscv_vle32_v_f32m2(w + 2 * job->weights_column + lanes, SIZE_MAX);
+      const vfloat32m2_t weight3 =
+          __riscv_vle32_v_f32m2(w + 3 * job->weights_column + lanes, SIZE_MAX);
+      const vfloat32m2_t weight4 =
+          __riscv_vle32_v_f32m2(w + 4 * job->weights_column + lanes, SIZE_MAX);
+      if (before <= 0) {
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2((input - 2 * step) + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum1 = __riscv_vfmacc(sum1, value0, weight0, SIZE_MAX);
+      }
+      if (before <= 1) {
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2((input - step) + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum1 = __riscv_vfmacc(sum1, value0, weight1, SIZE_MAX);
+      }
+      {
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum1 = __riscv_vfmacc(sum1, value0, weight2, SIZE_MAX);
+        sum3 = __riscv_vfmacc(sum3, value0, weight0, SIZE_MAX);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum1 = __riscv_vfmacc(sum1, value0, weight3, SIZE_MAX);
+        sum3 = __riscv_vfmacc(sum3, value0, weight1, SIZE_MAX);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum1 = __riscv_vfmacc(sum1, value0, weight4, SIZE_MAX);
+        sum3 = __riscv_vfmacc(sum3, value0, weight2, SIZE_MAX);
+        sum5 = __riscv_vfmacc(sum5, value0, weight0, SIZE_MAX);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum3 = __riscv_vfmacc(sum3, value0, weight3, SIZE_MAX);
+        sum5 = __riscv_vfmacc(sum5, value0, weight1, SIZE_MAX);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum3 = __riscv_vfmacc(sum3, value0, weight4, SIZE_MAX);
+        sum5 = __riscv_vfmacc(sum5, value0, weight2, SIZE_MAX);
+        sum7 = __riscv_vfmacc(sum7, value0, weight0, SIZE_MAX);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum5 = __riscv_vfmacc(sum5, value0, weight3, SIZE_MAX);
+        sum7 = __riscv_vfmacc(sum7, value0, weight1, SIZE_MAX);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum5 = __riscv_vfmacc(sum5, value0, weight4, SIZE_MAX);
+        sum7 = __riscv_vfmacc(sum7, value0, weight2, SIZE_MAX);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum7 = __riscv_vfmacc(sum7, value0, weight3, SIZE_MAX);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+        KILN_PIN(value0);
+        sum7 = __riscv_vfmacc(sum7, value0, weight4, SIZE_MAX);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 =
+        __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum0, low), high), zero, SIZE_MAX);
+    sum1 =
+        __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum1, low), high), zero, SIZE_MAX);
+    sum2 =
+        __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum2, low), high), zero, SIZE_MAX);
+    sum3 =
+        __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum3, low), high), zero, SIZE_MAX);
+    sum4 =
+        __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum4, low), high), zero, SIZE_MAX);
+    sum5 =
+        __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum5, low), high), zero, SIZE_MAX);
+    sum6 =
+        __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum6, low), high), zero, SIZE_MAX);
+    sum7 =
+        __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum7, low), high), zero, SIZE_MAX);
+  }
+
+  __riscv_vse32(y, sum0, SIZE_MAX);
+  __riscv_vse32(y + lanes, sum1, SIZE_MAX);
+  __riscv_vse32(y + step, sum2, SIZE_MAX);
+  __riscv_vse32(y + step + lanes, sum3, SIZE_MAX);
+  __riscv_vse32(y + 2 * step, sum4, SIZE_MAX);
+  __riscv_vse32(y + 2 * step + lanes, sum5, SIZE_MAX);
+  __riscv_vse32(y + 3 * step, sum6, SIZE_MAX);
+  __riscv_vse32(y + 3 * step + lanes, sum7, SIZE_MAX);
+}
+
+static void kiln_f32_conv2d_rvv_slide5_2(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
+  const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 2 * lanes);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 4 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + 2 * lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
+  for (size_t first = 0; first < job.run.pixels; first += 4) {
+    const size_t end = kiln_min(first + 4, job.run.pixels);
+    for (size_t channel = 0; channel < job.run.channels; channel += 2 * lanes) {
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(x_ahead, 128);
+        KILN_PREFETCH_AT(x_ahead, 192);
+        KILN_PREFETCH_AT(x_ahead, 256);
+        KILN_PREFETCH_AT(x_ahead, 320);
+        KILN_PREFETCH_AT(x_ahead, 384);
+        KILN_PREFETCH_AT(x_ahead, 448);
+        KILN_PREFETCH_AT(x_ahead - x_row, 0);
+        KILN_PREFETCH_AT(x_ahead - x_row, 64);
+        KILN_PREFETCH_AT(x_ahead - x_row, 128);
+        KILN_PREFETCH_AT(x_ahead - x_row, 192);
+        KILN_PREFETCH_AT(x_ahead - x_row, 256);
+        KILN_PREFETCH_AT(x_ahead - x_row, 320);
+        KILN_PREFETCH_AT(x_ahead - x_row, 384);
+        KILN_PREFETCH_AT(x_ahead - x_row, 448);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        KILN_PREFETCH_AT(y_ahead, 128);
+        KILN_PREFETCH_AT(y_ahead, 192);
+        x_ahead += 512;
+        y_ahead += 256;
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_rvv_slide5_2_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - 2 * at), (ptrdiff_t)(after - 2 * (last_pixel - at)));
       }
     }
   }
@@ -1545,7 +2059,8 @@ void kiln_f32_conv2d_ukernel__rvv(const kiln_f32_depthwise_job* job) {
 
 const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__rvv_table =
     {kiln_f32_conv2d_ukernel__rvv, kiln_f32_conv2d_rvv_tiling, kiln_f32_conv2d_rvv_multiply,
-    {kiln_f32_conv2d_rvv_slide1, kiln_f32_conv2d_rvv_slide2}, {NULL, NULL, NULL},
+    {{kiln_f32_conv2d_rvv_slide3_1, kiln_f32_conv2d_rvv_slide3_2},
+    {kiln_f32_conv2d_rvv_slide5_1, kiln_f32_conv2d_rvv_slide5_2}}, {NULL, NULL, NULL},
     kiln_f32_conv2d_rvv_spread, kiln_f32_conv2d_rvv_collect};
 
 #endif  // KILN_HAVE_RVV

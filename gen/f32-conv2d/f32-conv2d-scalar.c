@@ -541,13 +541,13 @@ static void kiln_f32_conv2d_scalar_groups0(const kiln_f32_groups_job* given) {
 
 
 KILN_TARGET_SCALAR
-KILN_INLINE void kiln_f32_conv2d_scalar_slide1_patch(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel, int has_first, int has_last) {
+KILN_INLINE void kiln_f32_conv2d_scalar_slide3_1_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
   const float low = job->output.min;
   const float high = job->output.max;
   const float zero = 0.0f;
 
-  // From one pixel or tap to the next, in x, y and the weights alike.
+  // From one pixel to the next, in x and y alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
   const float* x = (const float*)job->run.x + pixel * step + channel;
@@ -563,81 +563,81 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide1_patch(const kiln_f32_depthwise_jo
   float sum6 = bias0;
   float sum7 = bias1;
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * 3 * step + channel;
+    const float* w = job->weights + row * job->weights_row + channel;
     const float* input = x + row * job->run.x_row;
     const float weight0 = w[0];
-    const float weight1 = w[1];
-    const float weight2 = w[step];
-    const float weight3 = w[step + 1];
-    const float weight4 = w[2 * step];
-    const float weight5 = w[2 * step + 1];
-    if (has_first) {
+    const float weight1 = w[job->weights_column];
+    const float weight2 = w[2 * job->weights_column];
+    const float weight_2_0 = w[1];
+    const float weight_2_1 = w[job->weights_column + 1];
+    const float weight_2_2 = w[2 * job->weights_column + 1];
+    if (before <= 0) {
       float value0 = (input - step)[0];
 
       sum0 = kiln_scalar_f32_rounded(value0 * weight0) + sum0;
       float value_2_0 = (input - step)[1];
 
-      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum1;
+      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight_2_0) + sum1;
     }
     {
       float value0 = input[0];
 
-      sum0 = kiln_scalar_f32_rounded(value0 * weight2) + sum0;
+      sum0 = kiln_scalar_f32_rounded(value0 * weight1) + sum0;
       sum2 = kiln_scalar_f32_rounded(value0 * weight0) + sum2;
       float value_2_0 = input[1];
 
-      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight3) + sum1;
-      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum3;
+      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum1;
+      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight_2_0) + sum3;
     }
     {
       input += step;
       KILN_FORGET(input);
       float value0 = input[0];
 
-      sum0 = kiln_scalar_f32_rounded(value0 * weight4) + sum0;
-      sum2 = kiln_scalar_f32_rounded(value0 * weight2) + sum2;
+      sum0 = kiln_scalar_f32_rounded(value0 * weight2) + sum0;
+      sum2 = kiln_scalar_f32_rounded(value0 * weight1) + sum2;
       sum4 = kiln_scalar_f32_rounded(value0 * weight0) + sum4;
       float value_2_0 = input[1];
 
-      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight5) + sum1;
-      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight3) + sum3;
-      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum5;
+      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight_2_2) + sum1;
+      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum3;
+      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight_2_0) + sum5;
     }
     {
       input += step;
       KILN_FORGET(input);
       float value0 = input[0];
 
-      sum2 = kiln_scalar_f32_rounded(value0 * weight4) + sum2;
-      sum4 = kiln_scalar_f32_rounded(value0 * weight2) + sum4;
+      sum2 = kiln_scalar_f32_rounded(value0 * weight2) + sum2;
+      sum4 = kiln_scalar_f32_rounded(value0 * weight1) + sum4;
       sum6 = kiln_scalar_f32_rounded(value0 * weight0) + sum6;
       float value_2_0 = input[1];
 
-      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight5) + sum3;
-      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight3) + sum5;
-      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum7;
+      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight_2_2) + sum3;
+      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum5;
+      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight_2_0) + sum7;
     }
     {
       input += step;
       KILN_FORGET(input);
       float value0 = input[0];
 
-      sum4 = kiln_scalar_f32_rounded(value0 * weight4) + sum4;
-      sum6 = kiln_scalar_f32_rounded(value0 * weight2) + sum6;
+      sum4 = kiln_scalar_f32_rounded(value0 * weight2) + sum4;
+      sum6 = kiln_scalar_f32_rounded(value0 * weight1) + sum6;
       float value_2_0 = input[1];
 
-      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight5) + sum5;
-      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight3) + sum7;
+      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight_2_2) + sum5;
+      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum7;
     }
-    if (has_last) {
+    if (after <= 0) {
       input += step;
       KILN_FORGET(input);
       float value0 = input[0];
 
-      sum6 = kiln_scalar_f32_rounded(value0 * weight4) + sum6;
+      sum6 = kiln_scalar_f32_rounded(value0 * weight2) + sum6;
       float value_2_0 = input[1];
 
-      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight5) + sum7;
+      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight_2_2) + sum7;
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -662,29 +662,31 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide1_patch(const kiln_f32_depthwise_jo
 }
 
 KILN_TARGET_SCALAR
-static void kiln_f32_conv2d_scalar_slide1(const kiln_f32_depthwise_job* given, int has_first,
-    int has_last) {
+static void kiln_f32_conv2d_scalar_slide3_1(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
   const kiln_f32_depthwise_job job = *given;
   const size_t last_pixel = job.run.pixels - 4, last_channel =
       job.run.channels - kiln_min(job.run.channels, 2);
   for (size_t first = 0; first < job.run.pixels; first += 16) {
     const size_t end = kiln_min(first + 16, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 2) {
-      for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_scalar_slide1_patch(&job,
-          kiln_min(pixel, last_pixel), kiln_min(channel, last_channel), has_first || pixel != 0,
-          has_last || pixel < last_pixel);
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_scalar_slide3_1_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - at), (ptrdiff_t)(after - (last_pixel - at)));
+      }
     }
   }
 }
 
 KILN_TARGET_SCALAR
-KILN_INLINE void kiln_f32_conv2d_scalar_slide2_patch(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel, int has_first, int has_last) {
+KILN_INLINE void kiln_f32_conv2d_scalar_slide3_2_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
   const float low = job->output.min;
   const float high = job->output.max;
   const float zero = 0.0f;
 
-  // From one pixel or tap to the next, in x, y and the weights alike.
+  // From one pixel to the next, in x and y alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
   const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
@@ -700,41 +702,51 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide2_patch(const kiln_f32_depthwise_jo
   float sum6 = bias0;
   float sum7 = bias1;
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * 3 * step + channel;
+    const float* w = job->weights + row * job->weights_row + channel;
     const float* input = x + row * job->run.x_row;
     const float weight0 = w[0];
-    const float weight1 = w[1];
-    const float weight2 = w[step];
-    const float weight3 = w[step + 1];
-    const float weight4 = w[2 * step];
-    const float weight5 = w[2 * step + 1];
-    if (has_first) {
+    const float weight1 = w[job->weights_column];
+    const float weight2 = w[2 * job->weights_column];
+    const float weight_2_0 = w[1];
+    const float weight_2_1 = w[job->weights_column + 1];
+    const float weight_2_2 = w[2 * job->weights_column + 1];
+    if (before <= 0) {
       float value0 = (input - step)[0];
 
       sum0 = kiln_scalar_f32_rounded(value0 * weight0) + sum0;
       float value_2_0 = (input - step)[1];
 
-      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum1;
+      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight_2_0) + sum1;
     }
     {
       float value0 = input[0];
 
-      sum0 = kiln_scalar_f32_rounded(value0 * weight2) + sum0;
+      sum0 = kiln_scalar_f32_rounded(value0 * weight1) + sum0;
       float value_2_0 = input[1];
 
-      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight3) + sum1;
+      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum1;
     }
     {
       input += step;
       KILN_FORGET(input);
       float value0 = input[0];
 
-      sum0 = kiln_scalar_f32_rounded(value0 * weight4) + sum0;
+      sum0 = kiln_scalar_f32_rounded(value0 * weight2) + sum0;
       sum2 = kiln_scalar_f32_rounded(value0 * weight0) + sum2;
       float value_2_0 = input[1];
 
-      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight5) + sum1;
-      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum3;
+      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight_2_2) + sum1;
+      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight_2_0) + sum3;
+    }
+    {
+      input += step;
+      KILN_FORGET(input);
+      float value0 = input[0];
+
+      sum2 = kiln_scalar_f32_rounded(value0 * weight1) + sum2;
+      float value_2_0 = input[1];
+
+      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum3;
     }
     {
       input += step;
@@ -742,21 +754,21 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide2_patch(const kiln_f32_depthwise_jo
       float value0 = input[0];
 
       sum2 = kiln_scalar_f32_rounded(value0 * weight2) + sum2;
+      sum4 = kiln_scalar_f32_rounded(value0 * weight0) + sum4;
       float value_2_0 = input[1];
 
-      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight3) + sum3;
+      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight_2_2) + sum3;
+      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight_2_0) + sum5;
     }
     {
       input += step;
       KILN_FORGET(input);
       float value0 = input[0];
 
-      sum2 = kiln_scalar_f32_rounded(value0 * weight4) + sum2;
-      sum4 = kiln_scalar_f32_rounded(value0 * weight0) + sum4;
+      sum4 = kiln_scalar_f32_rounded(value0 * weight1) + sum4;
       float value_2_0 = input[1];
 
-      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight5) + sum3;
-      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum5;
+      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum5;
     }
     {
       input += step;
@@ -764,23 +776,23 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide2_patch(const kiln_f32_depthwise_jo
       float value0 = input[0];
 
       sum4 = kiln_scalar_f32_rounded(value0 * weight2) + sum4;
+      sum6 = kiln_scalar_f32_rounded(value0 * weight0) + sum6;
       float value_2_0 = input[1];
 
-      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight3) + sum5;
+      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight_2_2) + sum5;
+      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight_2_0) + sum7;
     }
     {
       input += step;
       KILN_FORGET(input);
       float value0 = input[0];
 
-      sum4 = kiln_scalar_f32_rounded(value0 * weight4) + sum4;
-      sum6 = kiln_scalar_f32_rounded(value0 * weight0) + sum6;
+      sum6 = kiln_scalar_f32_rounded(value0 * weight1) + sum6;
       float value_2_0 = input[1];
 
-      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight5) + sum5;
-      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum7;
+      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum7;
     }
-    {
+    if (after <= 0) {
       input += step;
       KILN_FORGET(input);
       float value0 = input[0];
@@ -788,17 +800,7 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide2_patch(const kiln_f32_depthwise_jo
       sum6 = kiln_scalar_f32_rounded(value0 * weight2) + sum6;
       float value_2_0 = input[1];
 
-      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight3) + sum7;
-    }
-    if (has_last) {
-      input += step;
-      KILN_FORGET(input);
-      float value0 = input[0];
-
-      sum6 = kiln_scalar_f32_rounded(value0 * weight4) + sum6;
-      float value_2_0 = input[1];
-
-      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight5) + sum7;
+      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight_2_2) + sum7;
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -823,17 +825,463 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide2_patch(const kiln_f32_depthwise_jo
 }
 
 KILN_TARGET_SCALAR
-static void kiln_f32_conv2d_scalar_slide2(const kiln_f32_depthwise_job* given, int has_first,
-    int has_last) {
+static void kiln_f32_conv2d_scalar_slide3_2(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
   const kiln_f32_depthwise_job job = *given;
   const size_t last_pixel = job.run.pixels - 4, last_channel =
       job.run.channels - kiln_min(job.run.channels, 2);
   for (size_t first = 0; first < job.run.pixels; first += 4) {
     const size_t end = kiln_min(first + 4, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 2) {
-      for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_scalar_slide2_patch(&job,
-          kiln_min(pixel, last_pixel), kiln_min(channel, last_channel), has_first || pixel != 0,
-          has_last || pixel < last_pixel);
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_scalar_slide3_2_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - 2 * at), (ptrdiff_t)(after - 2 * (last_pixel - at)));
+      }
+    }
+  }
+}
+
+KILN_TARGET_SCALAR
+KILN_INLINE void kiln_f32_conv2d_scalar_slide5_1_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
+  const float low = job->output.min;
+  const float high = job->output.max;
+  const float zero = 0.0f;
+
+  // From one pixel to the next, in x and y alike.
+  size_t step = job->run.y_pixel;
+  KILN_FORGET(step);
+  const float* x = (const float*)job->run.x + pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
+  const float bias0 = (job->output.bias + channel)[0];
+  const float bias1 = (job->output.bias + channel)[1];
+  float sum0 = bias0;
+  float sum1 = bias1;
+  float sum2 = bias0;
+  float sum3 = bias1;
+  float sum4 = bias0;
+  float sum5 = bias1;
+  float sum6 = bias0;
+  float sum7 = bias1;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    {
+      const float* input = x + row * job->run.x_row;
+      const float weight0 = w[0];
+      const float weight1 = w[job->weights_column];
+      const float weight2 = w[2 * job->weights_column];
+      const float weight3 = w[3 * job->weights_column];
+      const float weight4 = w[4 * job->weights_column];
+      if (before <= 0) {
+        float value0 = (input - 2 * step)[0];
+
+        sum0 = kiln_scalar_f32_rounded(value0 * weight0) + sum0;
+      }
+      if (before <= 1) {
+        float value0 = (input - step)[0];
+
+        sum0 = kiln_scalar_f32_rounded(value0 * weight1) + sum0;
+        sum2 = kiln_scalar_f32_rounded(value0 * weight0) + sum2;
+      }
+      {
+        float value0 = input[0];
+
+        sum0 = kiln_scalar_f32_rounded(value0 * weight2) + sum0;
+        sum2 = kiln_scalar_f32_rounded(value0 * weight1) + sum2;
+        sum4 = kiln_scalar_f32_rounded(value0 * weight0) + sum4;
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[0];
+
+        sum0 = kiln_scalar_f32_rounded(value0 * weight3) + sum0;
+        sum2 = kiln_scalar_f32_rounded(value0 * weight2) + sum2;
+        sum4 = kiln_scalar_f32_rounded(value0 * weight1) + sum4;
+        sum6 = kiln_scalar_f32_rounded(value0 * weight0) + sum6;
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[0];
+
+        sum0 = kiln_scalar_f32_rounded(value0 * weight4) + sum0;
+        sum2 = kiln_scalar_f32_rounded(value0 * weight3) + sum2;
+        sum4 = kiln_scalar_f32_rounded(value0 * weight2) + sum4;
+        sum6 = kiln_scalar_f32_rounded(value0 * weight1) + sum6;
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[0];
+
+        sum2 = kiln_scalar_f32_rounded(value0 * weight4) + sum2;
+        sum4 = kiln_scalar_f32_rounded(value0 * weight3) + sum4;
+        sum6 = kiln_scalar_f32_rounded(value0 * weight2) + sum6;
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[0];
+
+        sum4 = kiln_scalar_f32_rounded(value0 * weight4) + sum4;
+        sum6 = kiln_scalar_f32_rounded(value0 * weight3) + sum6;
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[0];
+
+        sum6 = kiln_scalar_f32_rounded(value0 * weight4) + sum6;
+      }
+    }
+    {
+      const float* input = x + row * job->run.x_row;
+      const float weight0 = w[1];
+      const float weight1 = w[job->weights_column + 1];
+      const float weight2 = w[2 * job->weights_column + 1];
+      const float weight3 = w[3 * job->weights_column + 1];
+      const float weight4 = w[4 * job->weights_column + 1];
+      if (before <= 0) {
+        float value0 = (input - 2 * step)[1];
+
+        sum1 = kiln_scalar_f32_rounded(value0 * weight0) + sum1;
+      }
+      if (before <= 1) {
+        float value0 = (input - step)[1];
+
+        sum1 = kiln_scalar_f32_rounded(value0 * weight1) + sum1;
+        sum3 = kiln_scalar_f32_rounded(value0 * weight0) + sum3;
+      }
+      {
+        float value0 = input[1];
+
+        sum1 = kiln_scalar_f32_rounded(value0 * weight2) + sum1;
+        sum3 = kiln_scalar_f32_rounded(value0 * weight1) + sum3;
+        sum5 = kiln_scalar_f32_rounded(value0 * weight0) + sum5;
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[1];
+
+        sum1 = kiln_scalar_f32_rounded(value0 * weight3) + sum1;
+        sum3 = kiln_scalar_f32_rounded(value0 * weight2) + sum3;
+        sum5 = kiln_scalar_f32_rounded(value0 * weight1) + sum5;
+        sum7 = kiln_scalar_f32_rounded(value0 * weight0) + sum7;
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[1];
+
+        sum1 = kiln_scalar_f32_rounded(value0 * weight4) + sum1;
+        sum3 = kiln_scalar_f32_rounded(value0 * weight3) + sum3;
+        sum5 = kiln_scalar_f32_rounded(value0 * weight2) + sum5;
+        sum7 = kiln_scalar_f32_rounded(value0 * weight1) + sum7;
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[1];
+
+        sum3 = kiln_scalar_f32_rounded(value0 * weight4) + sum3;
+        sum5 = kiln_scalar_f32_rounded(value0 * weight3) + sum5;
+        sum7 = kiln_scalar_f32_rounded(value0 * weight2) + sum7;
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[1];
+
+        sum5 = kiln_scalar_f32_rounded(value0 * weight4) + sum5;
+        sum7 = kiln_scalar_f32_rounded(value0 * weight3) + sum7;
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[1];
+
+        sum7 = kiln_scalar_f32_rounded(value0 * weight4) + sum7;
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum0, low), high) + zero;
+    sum1 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum1, low), high) + zero;
+    sum2 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum2, low), high) + zero;
+    sum3 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum3, low), high) + zero;
+    sum4 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum4, low), high) + zero;
+    sum5 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum5, low), high) + zero;
+    sum6 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum6, low), high) + zero;
+    sum7 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum7, low), high) + zero;
+  }
+
+  y[0] = sum0;
+  y[1] = sum1;
+  y[step] = sum2;
+  y[step + 1] = sum3;
+  y[2 * step] = sum4;
+  y[2 * step + 1] = sum5;
+  y[3 * step] = sum6;
+  y[3 * step + 1] = sum7;
+}
+
+KILN_TARGET_SCALAR
+static void kiln_f32_conv2d_scalar_slide5_1(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
+  const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 2);
+  for (size_t first = 0; first < job.run.pixels; first += 16) {
+    const size_t end = kiln_min(first + 16, job.run.pixels);
+    for (size_t channel = 0; channel < job.run.channels; channel += 2) {
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_scalar_slide5_1_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - at), (ptrdiff_t)(after - (last_pixel - at)));
+      }
+    }
+  }
+}
+
+KILN_TARGET_SCALAR
+KILN_INLINE void kiln_f32_conv2d_scalar_slide5_2_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
+  const float low = job->output.min;
+  const float high = job->output.max;
+  const float zero = 0.0f;
+
+  // From one pixel to the next, in x and y alike.
+  size_t step = job->run.y_pixel;
+  KILN_FORGET(step);
+  const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
+  const float bias0 = (job->output.bias + channel)[0];
+  const float bias1 = (job->output.bias + channel)[1];
+  float sum0 = bias0;
+  float sum1 = bias1;
+  float sum2 = bias0;
+  float sum3 = bias1;
+  float sum4 = bias0;
+  float sum5 = bias1;
+  float sum6 = bias0;
+  float sum7 = bias1;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    {
+      const float* input = x + row * job->run.x_row;
+      const float weight0 = w[0];
+      const float weight1 = w[job->weights_column];
+      const float weight2 = w[2 * job->weights_column];
+      const float weight3 = w[3 * job->weights_column];
+      const float weight4 = w[4 * job->weights_column];
+      if (before <= 0) {
+        float value0 = (input - 2 * step)[0];
+
+        sum0 = kiln_scalar_f32_rounded(value0 * weight0) + sum0;
+      }
+      if (before <= 1) {
+        float value0 = (input - step)[0];
+
+        sum0 = kiln_scalar_f32_rounded(value0 * weight1) + sum0;
+      }
+      {
+        float value0 = input[0];
+
+        sum0 = kiln_scalar_f32_rounded(value0 * weight2) + sum0;
+        sum2 = kiln_scalar_f32_rounded(value0 * weight0) + sum2;
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[0];
+
+        sum0 = kiln_scalar_f32_rounded(value0 * weight3) + sum0;
+        sum2 = kiln_scalar_f32_rounded(value0 * weight1) + sum2;
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[0];
+
+        sum0 = kiln_scalar_f32_rounded(value0 * weight4) + sum0;
+        sum2 = kiln_scalar_f32_rounded(value0 * weight2) + sum2;
+        sum4 = kiln_scalar_f32_rounded(value0 * weight0) + sum4;
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[0];
+
+        sum2 = kiln_scalar_f32_rounded(value0 * weight3) + sum2;
+        sum4 = kiln_scalar_f32_rounded(value0 * weight1) + sum4;
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[0];
+
+        sum2 = kiln_scalar_f32_rounded(value0 * weight4) + sum2;
+        sum4 = kiln_scalar_f32_rounded(value0 * weight2) + sum4;
+        sum6 = kiln_scalar_f32_rounded(value0 * weight0) + sum6;
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[0];
+
+        sum4 = kiln_scalar_f32_rounded(value0 * weight3) + sum4;
+        sum6 = kiln_scalar_f32_rounded(value0 * weight1) + sum6;
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[0];
+
+        sum4 = kiln_scalar_f32_rounded(value0 * weight4) + sum4;
+        sum6 = kiln_scalar_f32_rounded(value0 * weight2) + sum6;
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[0];
+
+        sum6 = kiln_scalar_f32_rounded(value0 * weight3) + sum6;
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[0];
+
+        sum6 = kiln_scalar_f32_rounded(value0 * weight4) + sum6;
+      }
+    }
+    {
+      const float* input = x + row * job->run.x_row;
+      const float weight0 = w[1];
+      const float weight1 = w[job->weights_column + 1];
+      const float weight2 = w[2 * job->weights_column + 1];
+      const float weight3 = w[3 * job->weights_column + 1];
+      const float weight4 = w[4 * job->weights_column + 1];
+      if (before <= 0) {
+        float value0 = (input - 2 * step)[1];
+
+        sum1 = kiln_scalar_f32_rounded(value0 * weight0) + sum1;
+      }
+      if (before <= 1) {
+        float value0 = (input - step)[1];
+
+        sum1 = kiln_scalar_f32_rounded(value0 * weight1) + sum1;
+      }
+      {
+        float value0 = input[1];
+
+        sum1 = kiln_scalar_f32_rounded(value0 * weight2) + sum1;
+        sum3 = kiln_scalar_f32_rounded(value0 * weight0) + sum3;
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[1];
+
+        sum1 = kiln_scalar_f32_rounded(value0 * weight3) + sum1;
+        sum3 = kiln_scalar_f32_rounded(value0 * weight1) + sum3;
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[1];
+
+        sum1 = kiln_scalar_f32_rounded(value0 * weight4) + sum1;
+        sum3 = kiln_scalar_f32_rounded(value0 * weight2) + sum3;
+        sum5 = kiln_scalar_f32_rounded(value0 * weight0) + sum5;
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[1];
+
+        sum3 = kiln_scalar_f32_rounded(value0 * weight3) + sum3;
+        sum5 = kiln_scalar_f32_rounded(value0 * weight1) + sum5;
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[1];
+
+        sum3 = kiln_scalar_f32_rounded(value0 * weight4) + sum3;
+        sum5 = kiln_scalar_f32_rounded(value0 * weight2) + sum5;
+        sum7 = kiln_scalar_f32_rounded(value0 * weight0) + sum7;
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[1];
+
+        sum5 = kiln_scalar_f32_rounded(value0 * weight3) + sum5;
+        sum7 = kiln_scalar_f32_rounded(value0 * weight1) + sum7;
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[1];
+
+        sum5 = kiln_scalar_f32_rounded(value0 * weight4) + sum5;
+        sum7 = kiln_scalar_f32_rounded(value0 * weight2) + sum7;
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[1];
+
+        sum7 = kiln_scalar_f32_rounded(value0 * weight3) + sum7;
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        float value0 = input[1];
+
+        sum7 = kiln_scalar_f32_rounded(value0 * weight4) + sum7;
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum0, low), high) + zero;
+    sum1 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum1, low), high) + zero;
+    sum2 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum2, low), high) + zero;
+    sum3 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum3, low), high) + zero;
+    sum4 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum4, low), high) + zero;
+    sum5 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum5, low), high) + zero;
+    sum6 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum6, low), high) + zero;
+    sum7 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum7, low), high) + zero;
+  }
+
+  y[0] = sum0;
+  y[1] = sum1;
+  y[step] = sum2;
+  y[step + 1] = sum3;
+  y[2 * step] = sum4;
+  y[2 * step + 1] = sum5;
+  y[3 * step] = sum6;
+  y[3 * step + 1] = sum7;
+}
+
+KILN_TARGET_SCALAR
+static void kiln_f32_conv2d_scalar_slide5_2(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
+  const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 2);
+  for (size_t first = 0; first < job.run.pixels; first += 4) {
+    const size_t end = kiln_min(first + 4, job.run.pixels);
+    for (size_t channel = 0; channel < job.run.channels; channel += 2) {
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_scalar_slide5_2_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - 2 * at), (ptrdiff_t)(after - 2 * (last_pixel - at)));
+      }
     }
   }
 }
@@ -1148,6 +1596,7 @@ void kiln_f32_conv2d_ukernel__scalar(const kiln_f32_depthwise_job* job) {
 
 const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__scalar_table =
     {kiln_f32_conv2d_ukernel__scalar, kiln_f32_conv2d_scalar_tiling,
-    kiln_f32_conv2d_scalar_multiply, {kiln_f32_conv2d_scalar_slide1,
-    kiln_f32_conv2d_scalar_slide2}, {kiln_f32_conv2d_scalar_groups0, NULL, NULL},
+    kiln_f32_conv2d_scalar_multiply, {{kiln_f32_conv2d_scalar_slide3_1,
+    kiln_f32_conv2d_scalar_slide3_2}, {kiln_f32_conv2d_scalar_slide5_1,
+    kiln_f32_conv2d_scalar_slide5_2}}, {kiln_f32_conv2d_scalar_groups0, NULL, NULL},
     kiln_f32_conv2d_scalar_spread, kiln_f32_conv2d_scalar_collect};

@@ -669,13 +669,13 @@ static void kiln_f32_conv2d_sse2_groups0(const kiln_f32_groups_job* given) {
 
 
 KILN_TARGET("sse2")
-KILN_INLINE void kiln_f32_conv2d_sse2_slide1_patch(const kiln_f32_depthwise_job* job, size_t pixel,
-    size_t channel, int has_first, int has_last) {
+KILN_INLINE void kiln_f32_conv2d_sse2_slide3_1_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
   const __m128 low = _mm_set1_ps(job->output.min);
   const __m128 high = _mm_set1_ps(job->output.max);
   const __m128 zero = _mm_set1_ps(0.0f);
 
-  // From one pixel or tap to the next, in x, y and the weights alike.
+  // From one pixel to the next, in x and y alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
   const float* x = (const float*)job->run.x + pixel * step + channel;
@@ -691,81 +691,81 @@ KILN_INLINE void kiln_f32_conv2d_sse2_slide1_patch(const kiln_f32_depthwise_job*
   __m128 sum6 = bias0;
   __m128 sum7 = bias1;
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * 3 * step + channel;
+    const float* w = job->weights + row * job->weights_row + channel;
     const float* input = x + row * job->run.x_row;
     const __m128 weight0 = _mm_loadu_ps(w);
-    const __m128 weight1 = _mm_loadu_ps(w + 4);
-    const __m128 weight2 = _mm_loadu_ps(w + step);
-    const __m128 weight3 = _mm_loadu_ps(w + step + 4);
-    const __m128 weight4 = _mm_loadu_ps(w + 2 * step);
-    const __m128 weight5 = _mm_loadu_ps(w + 2 * step + 4);
-    if (has_first) {
+    const __m128 weight1 = _mm_loadu_ps(w + job->weights_column);
+    const __m128 weight2 = _mm_loadu_ps(w + 2 * job->weights_column);
+    const __m128 weight_2_0 = _mm_loadu_ps(w + 4);
+    const __m128 weight_2_1 = _mm_loadu_ps(w + job->weights_column + 4);
+    const __m128 weight_2_2 = _mm_loadu_ps(w + 2 * job->weights_column + 4);
+    if (before <= 0) {
       __m128 value0 = _mm_loadu_ps((input - step));
       KILN_PIN(value0);
       sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum0);
       __m128 value_2_0 = _mm_loadu_ps((input - step) + 4);
       KILN_PIN(value_2_0);
-      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight1)), sum1);
+      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_0)), sum1);
     }
     {
       __m128 value0 = _mm_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum0);
+      sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum0);
       sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum2);
       __m128 value_2_0 = _mm_loadu_ps(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight3)), sum1);
-      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight1)), sum3);
+      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_1)), sum1);
+      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_0)), sum3);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m128 value0 = _mm_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum0);
-      sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum2);
+      sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum0);
+      sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum2);
       sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum4);
       __m128 value_2_0 = _mm_loadu_ps(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight5)), sum1);
-      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight3)), sum3);
-      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight1)), sum5);
+      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_2)), sum1);
+      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_1)), sum3);
+      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_0)), sum5);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m128 value0 = _mm_loadu_ps(input);
       KILN_PIN(value0);
-      sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum2);
-      sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum4);
+      sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum2);
+      sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum4);
       sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum6);
       __m128 value_2_0 = _mm_loadu_ps(input + 4);
       KILN_PIN(value_2_0);
-      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight5)), sum3);
-      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight3)), sum5);
-      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight1)), sum7);
+      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_2)), sum3);
+      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_1)), sum5);
+      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_0)), sum7);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m128 value0 = _mm_loadu_ps(input);
       KILN_PIN(value0);
-      sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum4);
-      sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum6);
+      sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum4);
+      sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum6);
       __m128 value_2_0 = _mm_loadu_ps(input + 4);
       KILN_PIN(value_2_0);
-      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight5)), sum5);
-      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight3)), sum7);
+      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_2)), sum5);
+      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_1)), sum7);
     }
-    if (has_last) {
+    if (after <= 0) {
       input += step;
       KILN_FORGET(input);
       __m128 value0 = _mm_loadu_ps(input);
       KILN_PIN(value0);
-      sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum6);
+      sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum6);
       __m128 value_2_0 = _mm_loadu_ps(input + 4);
       KILN_PIN(value_2_0);
-      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight5)), sum7);
+      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_2)), sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -790,8 +790,8 @@ KILN_INLINE void kiln_f32_conv2d_sse2_slide1_patch(const kiln_f32_depthwise_job*
 }
 
 KILN_TARGET("sse2")
-static void kiln_f32_conv2d_sse2_slide1(const kiln_f32_depthwise_job* given, int has_first,
-    int has_last) {
+static void kiln_f32_conv2d_sse2_slide3_1(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
   const kiln_f32_depthwise_job job = *given;
   const size_t last_pixel = job.run.pixels - 4, last_channel =
       job.run.channels - kiln_min(job.run.channels, 8);
@@ -811,22 +811,22 @@ static void kiln_f32_conv2d_sse2_slide1(const kiln_f32_depthwise_job* given, int
         KILN_PREFETCH_AT(y_ahead, 64);
         x_ahead += 128;
         y_ahead += 128;
-        kiln_f32_conv2d_sse2_slide1_patch(&job, kiln_min(pixel, last_pixel),
-            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
-            pixel < last_pixel);
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_sse2_slide3_1_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - at), (ptrdiff_t)(after - (last_pixel - at)));
       }
     }
   }
 }
 
 KILN_TARGET("sse2")
-KILN_INLINE void kiln_f32_conv2d_sse2_slide2_patch(const kiln_f32_depthwise_job* job, size_t pixel,
-    size_t channel, int has_first, int has_last) {
+KILN_INLINE void kiln_f32_conv2d_sse2_slide3_2_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
   const __m128 low = _mm_set1_ps(job->output.min);
   const __m128 high = _mm_set1_ps(job->output.max);
   const __m128 zero = _mm_set1_ps(0.0f);
 
-  // From one pixel or tap to the next, in x, y and the weights alike.
+  // From one pixel to the next, in x and y alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
   const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
@@ -842,41 +842,51 @@ KILN_INLINE void kiln_f32_conv2d_sse2_slide2_patch(const kiln_f32_depthwise_job*
   __m128 sum6 = bias0;
   __m128 sum7 = bias1;
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * 3 * step + channel;
+    const float* w = job->weights + row * job->weights_row + channel;
     const float* input = x + row * job->run.x_row;
     const __m128 weight0 = _mm_loadu_ps(w);
-    const __m128 weight1 = _mm_loadu_ps(w + 4);
-    const __m128 weight2 = _mm_loadu_ps(w + step);
-    const __m128 weight3 = _mm_loadu_ps(w + step + 4);
-    const __m128 weight4 = _mm_loadu_ps(w + 2 * step);
-    const __m128 weight5 = _mm_loadu_ps(w + 2 * step + 4);
-    if (has_first) {
+    const __m128 weight1 = _mm_loadu_ps(w + job->weights_column);
+    const __m128 weight2 = _mm_loadu_ps(w + 2 * job->weights_column);
+    const __m128 weight_2_0 = _mm_loadu_ps(w + 4);
+    const __m128 weight_2_1 = _mm_loadu_ps(w + job->weights_column + 4);
+    const __m128 weight_2_2 = _mm_loadu_ps(w + 2 * job->weights_column + 4);
+    if (before <= 0) {
       __m128 value0 = _mm_loadu_ps((input - step));
       KILN_PIN(value0);
       sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum0);
       __m128 value_2_0 = _mm_loadu_ps((input - step) + 4);
       KILN_PIN(value_2_0);
-      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight1)), sum1);
+      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_0)), sum1);
     }
     {
       __m128 value0 = _mm_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum0);
+      sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum0);
       __m128 value_2_0 = _mm_loadu_ps(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight3)), sum1);
+      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_1)), sum1);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m128 value0 = _mm_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum0);
+      sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum0);
       sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum2);
       __m128 value_2_0 = _mm_loadu_ps(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight5)), sum1);
-      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight1)), sum3);
+      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_2)), sum1);
+      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_0)), sum3);
+    }
+    {
+      input += step;
+      KILN_FORGET(input);
+      __m128 value0 = _mm_loadu_ps(input);
+      KILN_PIN(value0);
+      sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum2);
+      __m128 value_2_0 = _mm_loadu_ps(input + 4);
+      KILN_PIN(value_2_0);
+      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_1)), sum3);
     }
     {
       input += step;
@@ -884,21 +894,21 @@ KILN_INLINE void kiln_f32_conv2d_sse2_slide2_patch(const kiln_f32_depthwise_job*
       __m128 value0 = _mm_loadu_ps(input);
       KILN_PIN(value0);
       sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum2);
+      sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum4);
       __m128 value_2_0 = _mm_loadu_ps(input + 4);
       KILN_PIN(value_2_0);
-      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight3)), sum3);
+      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_2)), sum3);
+      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_0)), sum5);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m128 value0 = _mm_loadu_ps(input);
       KILN_PIN(value0);
-      sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum2);
-      sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum4);
+      sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum4);
       __m128 value_2_0 = _mm_loadu_ps(input + 4);
       KILN_PIN(value_2_0);
-      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight5)), sum3);
-      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight1)), sum5);
+      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_1)), sum5);
     }
     {
       input += step;
@@ -906,23 +916,23 @@ KILN_INLINE void kiln_f32_conv2d_sse2_slide2_patch(const kiln_f32_depthwise_job*
       __m128 value0 = _mm_loadu_ps(input);
       KILN_PIN(value0);
       sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum4);
+      sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum6);
       __m128 value_2_0 = _mm_loadu_ps(input + 4);
       KILN_PIN(value_2_0);
-      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight3)), sum5);
+      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_2)), sum5);
+      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_0)), sum7);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m128 value0 = _mm_loadu_ps(input);
       KILN_PIN(value0);
-      sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum4);
-      sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum6);
+      sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum6);
       __m128 value_2_0 = _mm_loadu_ps(input + 4);
       KILN_PIN(value_2_0);
-      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight5)), sum5);
-      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight1)), sum7);
+      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_1)), sum7);
     }
-    {
+    if (after <= 0) {
       input += step;
       KILN_FORGET(input);
       __m128 value0 = _mm_loadu_ps(input);
@@ -930,17 +940,7 @@ KILN_INLINE void kiln_f32_conv2d_sse2_slide2_patch(const kiln_f32_depthwise_job*
       sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum6);
       __m128 value_2_0 = _mm_loadu_ps(input + 4);
       KILN_PIN(value_2_0);
-      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight3)), sum7);
-    }
-    if (has_last) {
-      input += step;
-      KILN_FORGET(input);
-      __m128 value0 = _mm_loadu_ps(input);
-      KILN_PIN(value0);
-      sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum6);
-      __m128 value_2_0 = _mm_loadu_ps(input + 4);
-      KILN_PIN(value_2_0);
-      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight5)), sum7);
+      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_2)), sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -965,8 +965,8 @@ KILN_INLINE void kiln_f32_conv2d_sse2_slide2_patch(const kiln_f32_depthwise_job*
 }
 
 KILN_TARGET("sse2")
-static void kiln_f32_conv2d_sse2_slide2(const kiln_f32_depthwise_job* given, int has_first,
-    int has_last) {
+static void kiln_f32_conv2d_sse2_slide3_2(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
   const kiln_f32_depthwise_job job = *given;
   const size_t last_pixel = job.run.pixels - 4, last_channel =
       job.run.channels - kiln_min(job.run.channels, 8);
@@ -992,9 +992,483 @@ static void kiln_f32_conv2d_sse2_slide2(const kiln_f32_depthwise_job* given, int
         KILN_PREFETCH_AT(y_ahead, 64);
         x_ahead += 256;
         y_ahead += 128;
-        kiln_f32_conv2d_sse2_slide2_patch(&job, kiln_min(pixel, last_pixel),
-            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
-            pixel < last_pixel);
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_sse2_slide3_2_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - 2 * at), (ptrdiff_t)(after - 2 * (last_pixel - at)));
+      }
+    }
+  }
+}
+
+KILN_TARGET("sse2")
+KILN_INLINE void kiln_f32_conv2d_sse2_slide5_1_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
+  const __m128 low = _mm_set1_ps(job->output.min);
+  const __m128 high = _mm_set1_ps(job->output.max);
+  const __m128 zero = _mm_set1_ps(0.0f);
+
+  // From one pixel to the next, in x and y alike.
+  size_t step = job->run.y_pixel;
+  KILN_FORGET(step);
+  const float* x = (const float*)job->run.x + pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
+  const __m128 bias0 = _mm_loadu_ps((job->output.bias + channel));
+  const __m128 bias1 = _mm_loadu_ps((job->output.bias + channel) + 4);
+  __m128 sum0 = bias0;
+  __m128 sum1 = bias1;
+  __m128 sum2 = bias0;
+  __m128 sum3 = bias1;
+  __m128 sum4 = bias0;
+  __m128 sum5 = bias1;
+  __m128 sum6 = bias0;
+  __m128 sum7 = bias1;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    {
+      const float* input = x + row * job->run.x_row;
+      const __m128 weight0 = _mm_loadu_ps(w);
+      const __m128 weight1 = _mm_loadu_ps(w + job->weights_column);
+      const __m128 weight2 = _mm_loadu_ps(w + 2 * job->weights_column);
+      const __m128 weight3 = _mm_loadu_ps(w + 3 * job->weights_column);
+      const __m128 weight4 = _mm_loadu_ps(w + 4 * job->weights_column);
+      if (before <= 0) {
+        __m128 value0 = _mm_loadu_ps((input - 2 * step));
+        KILN_PIN(value0);
+        sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum0);
+      }
+      if (before <= 1) {
+        __m128 value0 = _mm_loadu_ps((input - step));
+        KILN_PIN(value0);
+        sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum0);
+        sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum2);
+      }
+      {
+        __m128 value0 = _mm_loadu_ps(input);
+        KILN_PIN(value0);
+        sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum0);
+        sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum2);
+        sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum4);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input);
+        KILN_PIN(value0);
+        sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight3)), sum0);
+        sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum2);
+        sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum4);
+        sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum6);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input);
+        KILN_PIN(value0);
+        sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum0);
+        sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight3)), sum2);
+        sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum4);
+        sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum6);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input);
+        KILN_PIN(value0);
+        sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum2);
+        sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight3)), sum4);
+        sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum6);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input);
+        KILN_PIN(value0);
+        sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum4);
+        sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight3)), sum6);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input);
+        KILN_PIN(value0);
+        sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum6);
+      }
+    }
+    {
+      const float* input = x + row * job->run.x_row;
+      const __m128 weight0 = _mm_loadu_ps(w + 4);
+      const __m128 weight1 = _mm_loadu_ps(w + job->weights_column + 4);
+      const __m128 weight2 = _mm_loadu_ps(w + 2 * job->weights_column + 4);
+      const __m128 weight3 = _mm_loadu_ps(w + 3 * job->weights_column + 4);
+      const __m128 weight4 = _mm_loadu_ps(w + 4 * job->weights_column + 4);
+      if (before <= 0) {
+        __m128 value0 = _mm_loadu_ps((input - 2 * step) + 4);
+        KILN_PIN(value0);
+        sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum1);
+      }
+      if (before <= 1) {
+        __m128 value0 = _mm_loadu_ps((input - step) + 4);
+        KILN_PIN(value0);
+        sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum1);
+        sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum3);
+      }
+      {
+        __m128 value0 = _mm_loadu_ps(input + 4);
+        KILN_PIN(value0);
+        sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum1);
+        sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum3);
+        sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum5);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input + 4);
+        KILN_PIN(value0);
+        sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight3)), sum1);
+        sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum3);
+        sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum5);
+        sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum7);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input + 4);
+        KILN_PIN(value0);
+        sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum1);
+        sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight3)), sum3);
+        sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum5);
+        sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum7);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input + 4);
+        KILN_PIN(value0);
+        sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum3);
+        sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight3)), sum5);
+        sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum7);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input + 4);
+        KILN_PIN(value0);
+        sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum5);
+        sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight3)), sum7);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input + 4);
+        KILN_PIN(value0);
+        sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum7);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, sum0)), zero);
+    sum1 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, sum1)), zero);
+    sum2 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, sum2)), zero);
+    sum3 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, sum3)), zero);
+    sum4 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, sum4)), zero);
+    sum5 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, sum5)), zero);
+    sum6 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, sum6)), zero);
+    sum7 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, sum7)), zero);
+  }
+
+  _mm_storeu_ps(y, sum0);
+  _mm_storeu_ps(y + 4, sum1);
+  _mm_storeu_ps(y + step, sum2);
+  _mm_storeu_ps(y + step + 4, sum3);
+  _mm_storeu_ps(y + 2 * step, sum4);
+  _mm_storeu_ps(y + 2 * step + 4, sum5);
+  _mm_storeu_ps(y + 3 * step, sum6);
+  _mm_storeu_ps(y + 3 * step + 4, sum7);
+}
+
+KILN_TARGET("sse2")
+static void kiln_f32_conv2d_sse2_slide5_1(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
+  const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 8);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 16 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
+  for (size_t first = 0; first < job.run.pixels; first += 16) {
+    const size_t end = kiln_min(first + 16, job.run.pixels);
+    for (size_t channel = 0; channel < job.run.channels; channel += 8) {
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        x_ahead += 128;
+        y_ahead += 128;
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_sse2_slide5_1_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - at), (ptrdiff_t)(after - (last_pixel - at)));
+      }
+    }
+  }
+}
+
+KILN_TARGET("sse2")
+KILN_INLINE void kiln_f32_conv2d_sse2_slide5_2_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
+  const __m128 low = _mm_set1_ps(job->output.min);
+  const __m128 high = _mm_set1_ps(job->output.max);
+  const __m128 zero = _mm_set1_ps(0.0f);
+
+  // From one pixel to the next, in x and y alike.
+  size_t step = job->run.y_pixel;
+  KILN_FORGET(step);
+  const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
+  const __m128 bias0 = _mm_loadu_ps((job->output.bias + channel));
+  const __m128 bias1 = _mm_loadu_ps((job->output.bias + channel) + 4);
+  __m128 sum0 = bias0;
+  __m128 sum1 = bias1;
+  __m128 sum2 = bias0;
+  __m128 sum3 = bias1;
+  __m128 sum4 = bias0;
+  __m128 sum5 = bias1;
+  __m128 sum6 = bias0;
+  __m128 sum7 = bias1;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    {
+      const float* input = x + row * job->run.x_row;
+      const __m128 weight0 = _mm_loadu_ps(w);
+      const __m128 weight1 = _mm_loadu_ps(w + job->weights_column);
+      const __m128 weight2 = _mm_loadu_ps(w + 2 * job->weights_column);
+      const __m128 weight3 = _mm_loadu_ps(w + 3 * job->weights_column);
+      const __m128 weight4 = _mm_loadu_ps(w + 4 * job->weights_column);
+      if (before <= 0) {
+        __m128 value0 = _mm_loadu_ps((input - 2 * step));
+        KILN_PIN(value0);
+        sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum0);
+      }
+      if (before <= 1) {
+        __m128 value0 = _mm_loadu_ps((input - step));
+        KILN_PIN(value0);
+        sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum0);
+      }
+      {
+        __m128 value0 = _mm_loadu_ps(input);
+        KILN_PIN(value0);
+        sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum0);
+        sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum2);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input);
+        KILN_PIN(value0);
+        sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight3)), sum0);
+        sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum2);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input);
+        KILN_PIN(value0);
+        sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum0);
+        sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum2);
+        sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum4);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input);
+        KILN_PIN(value0);
+        sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight3)), sum2);
+        sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum4);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input);
+        KILN_PIN(value0);
+        sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum2);
+        sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum4);
+        sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum6);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input);
+        KILN_PIN(value0);
+        sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight3)), sum4);
+        sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum6);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input);
+        KILN_PIN(value0);
+        sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum4);
+        sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum6);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input);
+        KILN_PIN(value0);
+        sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight3)), sum6);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input);
+        KILN_PIN(value0);
+        sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum6);
+      }
+    }
+    {
+      const float* input = x + row * job->run.x_row;
+      const __m128 weight0 = _mm_loadu_ps(w + 4);
+      const __m128 weight1 = _mm_loadu_ps(w + job->weights_column + 4);
+      const __m128 weight2 = _mm_loadu_ps(w + 2 * job->weights_column + 4);
+      const __m128 weight3 = _mm_loadu_ps(w + 3 * job->weights_column + 4);
+      const __m128 weight4 = _mm_loadu_ps(w + 4 * job->weights_column + 4);
+      if (before <= 0) {
+        __m128 value0 = _mm_loadu_ps((input - 2 * step) + 4);
+        KILN_PIN(value0);
+        sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum1);
+      }
+      if (before <= 1) {
+        __m128 value0 = _mm_loadu_ps((input - step) + 4);
+        KILN_PIN(value0);
+        sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum1);
+      }
+      {
+        __m128 value0 = _mm_loadu_ps(input + 4);
+        KILN_PIN(value0);
+        sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum1);
+        sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum3);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input + 4);
+        KILN_PIN(value0);
+        sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight3)), sum1);
+        sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum3);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input + 4);
+        KILN_PIN(value0);
+        sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum1);
+        sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum3);
+        sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum5);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input + 4);
+        KILN_PIN(value0);
+        sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight3)), sum3);
+        sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum5);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input + 4);
+        KILN_PIN(value0);
+        sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum3);
+        sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum5);
+        sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum7);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input + 4);
+        KILN_PIN(value0);
+        sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight3)), sum5);
+        sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum7);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input + 4);
+        KILN_PIN(value0);
+        sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum5);
+        sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight2)), sum7);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input + 4);
+        KILN_PIN(value0);
+        sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight3)), sum7);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        __m128 value0 = _mm_loadu_ps(input + 4);
+        KILN_PIN(value0);
+        sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight4)), sum7);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, sum0)), zero);
+    sum1 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, sum1)), zero);
+    sum2 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, sum2)), zero);
+    sum3 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, sum3)), zero);
+    sum4 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, sum4)), zero);
+    sum5 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, sum5)), zero);
+    sum6 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, sum6)), zero);
+    sum7 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, sum7)), zero);
+  }
+
+  _mm_storeu_ps(y, sum0);
+  _mm_storeu_ps(y + 4, sum1);
+  _mm_storeu_ps(y + step, sum2);
+  _mm_storeu_ps(y + step + 4, sum3);
+  _mm_storeu_ps(y + 2 * step, sum4);
+  _mm_storeu_ps(y + 2 * step + 4, sum5);
+  _mm_storeu_ps(y + 3 * step, sum6);
+  _mm_storeu_ps(y + 3 * step + 4, sum7);
+}
+
+KILN_TARGET("sse2")
+static void kiln_f32_conv2d_sse2_slide5_2(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
+  const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 8);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 4 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + 2 * lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
+  for (size_t first = 0; first < job.run.pixels; first += 4) {
+    const size_t end = kiln_min(first + 4, job.run.pixels);
+    for (size_t channel = 0; channel < job.run.channels; channel += 8) {
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(x_ahead, 128);
+        KILN_PREFETCH_AT(x_ahead, 192);
+        KILN_PREFETCH_AT(x_ahead - x_row, 0);
+        KILN_PREFETCH_AT(x_ahead - x_row, 64);
+        KILN_PREFETCH_AT(x_ahead - x_row, 128);
+        KILN_PREFETCH_AT(x_ahead - x_row, 192);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        x_ahead += 256;
+        y_ahead += 128;
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_sse2_slide5_2_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - 2 * at), (ptrdiff_t)(after - 2 * (last_pixel - at)));
       }
     }
   }
@@ -1881,7 +2355,8 @@ void kiln_f32_conv2d_ukernel__sse2(const kiln_f32_depthwise_job* job) {
 
 const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__sse2_table =
     {kiln_f32_conv2d_ukernel__sse2, kiln_f32_conv2d_sse2_tiling, kiln_f32_conv2d_sse2_multiply,
-    {kiln_f32_conv2d_sse2_slide1, kiln_f32_conv2d_sse2_slide2},
+    {{kiln_f32_conv2d_sse2_slide3_1, kiln_f32_conv2d_sse2_slide3_2},
+    {kiln_f32_conv2d_sse2_slide5_1, kiln_f32_conv2d_sse2_slide5_2}},
     {kiln_f32_conv2d_sse2_groups0, NULL, NULL}, kiln_f32_conv2d_sse2_spread,
     kiln_f32_conv2d_sse2_collect};
 

@@ -989,13 +989,13 @@ static void kiln_f32_conv2d_wasmsimd_groups2(const kiln_f32_groups_job* given) {
 }
 
 
-KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide1_patch(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel, int has_first, int has_last) {
+KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide3_1_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
   const v128_t low = wasm_f32x4_splat(job->output.min);
   const v128_t high = wasm_f32x4_splat(job->output.max);
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
-  // From one pixel or tap to the next, in x, y and the weights alike.
+  // From one pixel to the next, in x and y alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
   const float* x = (const float*)job->run.x + pixel * step + channel;
@@ -1011,81 +1011,81 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide1_patch(const kiln_f32_depthwise_
   v128_t sum6 = bias0;
   v128_t sum7 = bias1;
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * 3 * step + channel;
+    const float* w = job->weights + row * job->weights_row + channel;
     const float* input = x + row * job->run.x_row;
     const v128_t weight0 = wasm_v128_load(w);
-    const v128_t weight1 = wasm_v128_load(w + 4);
-    const v128_t weight2 = wasm_v128_load(w + step);
-    const v128_t weight3 = wasm_v128_load(w + step + 4);
-    const v128_t weight4 = wasm_v128_load(w + 2 * step);
-    const v128_t weight5 = wasm_v128_load(w + 2 * step + 4);
-    if (has_first) {
+    const v128_t weight1 = wasm_v128_load(w + job->weights_column);
+    const v128_t weight2 = wasm_v128_load(w + 2 * job->weights_column);
+    const v128_t weight_2_0 = wasm_v128_load(w + 4);
+    const v128_t weight_2_1 = wasm_v128_load(w + job->weights_column + 4);
+    const v128_t weight_2_2 = wasm_v128_load(w + 2 * job->weights_column + 4);
+    if (before <= 0) {
       v128_t value0 = wasm_v128_load((input - step));
       KILN_PIN(value0);
       sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum0);
       v128_t value_2_0 = wasm_v128_load((input - step) + 4);
       KILN_PIN(value_2_0);
-      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum1);
+      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_0), sum1);
     }
     {
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum0);
+      sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum0);
       sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum2);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight3), sum1);
-      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum3);
+      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum1);
+      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_0), sum3);
     }
     {
       input += step;
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum0);
-      sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum2);
+      sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum0);
+      sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum2);
       sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum4);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight5), sum1);
-      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight3), sum3);
-      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum5);
+      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_2), sum1);
+      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum3);
+      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_0), sum5);
     }
     {
       input += step;
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum2);
-      sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum4);
+      sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum2);
+      sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum4);
       sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum6);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight5), sum3);
-      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight3), sum5);
-      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum7);
+      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_2), sum3);
+      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum5);
+      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_0), sum7);
     }
     {
       input += step;
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum4);
-      sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum6);
+      sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum4);
+      sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum6);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight5), sum5);
-      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight3), sum7);
+      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_2), sum5);
+      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum7);
     }
-    if (has_last) {
+    if (after <= 0) {
       input += step;
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum6);
+      sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum6);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight5), sum7);
+      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_2), sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -1109,8 +1109,8 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide1_patch(const kiln_f32_depthwise_
   wasm_v128_store(y + 3 * step + 4, sum7);
 }
 
-static void kiln_f32_conv2d_wasmsimd_slide1(const kiln_f32_depthwise_job* given, int has_first,
-    int has_last) {
+static void kiln_f32_conv2d_wasmsimd_slide3_1(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
   const kiln_f32_depthwise_job job = *given;
   const size_t last_pixel = job.run.pixels - 4, last_channel =
       job.run.channels - kiln_min(job.run.channels, 8);
@@ -1130,21 +1130,21 @@ static void kiln_f32_conv2d_wasmsimd_slide1(const kiln_f32_depthwise_job* given,
         KILN_PREFETCH_AT(y_ahead, 64);
         x_ahead += 128;
         y_ahead += 128;
-        kiln_f32_conv2d_wasmsimd_slide1_patch(&job, kiln_min(pixel, last_pixel),
-            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
-            pixel < last_pixel);
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_wasmsimd_slide3_1_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - at), (ptrdiff_t)(after - (last_pixel - at)));
       }
     }
   }
 }
 
-KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide2_patch(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel, int has_first, int has_last) {
+KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide3_2_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
   const v128_t low = wasm_f32x4_splat(job->output.min);
   const v128_t high = wasm_f32x4_splat(job->output.max);
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
-  // From one pixel or tap to the next, in x, y and the weights alike.
+  // From one pixel to the next, in x and y alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
   const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
@@ -1160,41 +1160,51 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide2_patch(const kiln_f32_depthwise_
   v128_t sum6 = bias0;
   v128_t sum7 = bias1;
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * 3 * step + channel;
+    const float* w = job->weights + row * job->weights_row + channel;
     const float* input = x + row * job->run.x_row;
     const v128_t weight0 = wasm_v128_load(w);
-    const v128_t weight1 = wasm_v128_load(w + 4);
-    const v128_t weight2 = wasm_v128_load(w + step);
-    const v128_t weight3 = wasm_v128_load(w + step + 4);
-    const v128_t weight4 = wasm_v128_load(w + 2 * step);
-    const v128_t weight5 = wasm_v128_load(w + 2 * step + 4);
-    if (has_first) {
+    const v128_t weight1 = wasm_v128_load(w + job->weights_column);
+    const v128_t weight2 = wasm_v128_load(w + 2 * job->weights_column);
+    const v128_t weight_2_0 = wasm_v128_load(w + 4);
+    const v128_t weight_2_1 = wasm_v128_load(w + job->weights_column + 4);
+    const v128_t weight_2_2 = wasm_v128_load(w + 2 * job->weights_column + 4);
+    if (before <= 0) {
       v128_t value0 = wasm_v128_load((input - step));
       KILN_PIN(value0);
       sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum0);
       v128_t value_2_0 = wasm_v128_load((input - step) + 4);
       KILN_PIN(value_2_0);
-      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum1);
+      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_0), sum1);
     }
     {
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum0);
+      sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum0);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight3), sum1);
+      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum1);
     }
     {
       input += step;
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum0);
+      sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum0);
       sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum2);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight5), sum1);
-      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum3);
+      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_2), sum1);
+      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_0), sum3);
+    }
+    {
+      input += step;
+      KILN_FORGET(input);
+      v128_t value0 = wasm_v128_load(input);
+      KILN_PIN(value0);
+      sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum2);
+      v128_t value_2_0 = wasm_v128_load(input + 4);
+      KILN_PIN(value_2_0);
+      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum3);
     }
     {
       input += step;
@@ -1202,21 +1212,21 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide2_patch(const kiln_f32_depthwise_
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
       sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum2);
+      sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum4);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight3), sum3);
+      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_2), sum3);
+      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_0), sum5);
     }
     {
       input += step;
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum2);
-      sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum4);
+      sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum4);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight5), sum3);
-      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum5);
+      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum5);
     }
     {
       input += step;
@@ -1224,23 +1234,23 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide2_patch(const kiln_f32_depthwise_
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
       sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum4);
+      sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum6);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight3), sum5);
+      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_2), sum5);
+      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_0), sum7);
     }
     {
       input += step;
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum4);
-      sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum6);
+      sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum6);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight5), sum5);
-      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum7);
+      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum7);
     }
-    {
+    if (after <= 0) {
       input += step;
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
@@ -1248,17 +1258,7 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide2_patch(const kiln_f32_depthwise_
       sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum6);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight3), sum7);
-    }
-    if (has_last) {
-      input += step;
-      KILN_FORGET(input);
-      v128_t value0 = wasm_v128_load(input);
-      KILN_PIN(value0);
-      sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum6);
-      v128_t value_2_0 = wasm_v128_load(input + 4);
-      KILN_PIN(value_2_0);
-      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight5), sum7);
+      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_2), sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -1282,8 +1282,8 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide2_patch(const kiln_f32_depthwise_
   wasm_v128_store(y + 3 * step + 4, sum7);
 }
 
-static void kiln_f32_conv2d_wasmsimd_slide2(const kiln_f32_depthwise_job* given, int has_first,
-    int has_last) {
+static void kiln_f32_conv2d_wasmsimd_slide3_2(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
   const kiln_f32_depthwise_job job = *given;
   const size_t last_pixel = job.run.pixels - 4, last_channel =
       job.run.channels - kiln_min(job.run.channels, 8);
@@ -1309,9 +1309,479 @@ static void kiln_f32_conv2d_wasmsimd_slide2(const kiln_f32_depthwise_job* given,
         KILN_PREFETCH_AT(y_ahead, 64);
         x_ahead += 256;
         y_ahead += 128;
-        kiln_f32_conv2d_wasmsimd_slide2_patch(&job, kiln_min(pixel, last_pixel),
-            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
-            pixel < last_pixel);
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_wasmsimd_slide3_2_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - 2 * at), (ptrdiff_t)(after - 2 * (last_pixel - at)));
+      }
+    }
+  }
+}
+
+KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide5_1_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
+  const v128_t low = wasm_f32x4_splat(job->output.min);
+  const v128_t high = wasm_f32x4_splat(job->output.max);
+  const v128_t zero = wasm_f32x4_splat(0.0f);
+
+  // From one pixel to the next, in x and y alike.
+  size_t step = job->run.y_pixel;
+  KILN_FORGET(step);
+  const float* x = (const float*)job->run.x + pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
+  const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
+  const v128_t bias1 = wasm_v128_load((job->output.bias + channel) + 4);
+  v128_t sum0 = bias0;
+  v128_t sum1 = bias1;
+  v128_t sum2 = bias0;
+  v128_t sum3 = bias1;
+  v128_t sum4 = bias0;
+  v128_t sum5 = bias1;
+  v128_t sum6 = bias0;
+  v128_t sum7 = bias1;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    {
+      const float* input = x + row * job->run.x_row;
+      const v128_t weight0 = wasm_v128_load(w);
+      const v128_t weight1 = wasm_v128_load(w + job->weights_column);
+      const v128_t weight2 = wasm_v128_load(w + 2 * job->weights_column);
+      const v128_t weight3 = wasm_v128_load(w + 3 * job->weights_column);
+      const v128_t weight4 = wasm_v128_load(w + 4 * job->weights_column);
+      if (before <= 0) {
+        v128_t value0 = wasm_v128_load((input - 2 * step));
+        KILN_PIN(value0);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum0);
+      }
+      if (before <= 1) {
+        v128_t value0 = wasm_v128_load((input - step));
+        KILN_PIN(value0);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum0);
+        sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum2);
+      }
+      {
+        v128_t value0 = wasm_v128_load(input);
+        KILN_PIN(value0);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum0);
+        sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum2);
+        sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum4);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input);
+        KILN_PIN(value0);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight3), sum0);
+        sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum2);
+        sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum4);
+        sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum6);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input);
+        KILN_PIN(value0);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum0);
+        sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight3), sum2);
+        sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum4);
+        sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum6);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input);
+        KILN_PIN(value0);
+        sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum2);
+        sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight3), sum4);
+        sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum6);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input);
+        KILN_PIN(value0);
+        sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum4);
+        sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight3), sum6);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input);
+        KILN_PIN(value0);
+        sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum6);
+      }
+    }
+    {
+      const float* input = x + row * job->run.x_row;
+      const v128_t weight0 = wasm_v128_load(w + 4);
+      const v128_t weight1 = wasm_v128_load(w + job->weights_column + 4);
+      const v128_t weight2 = wasm_v128_load(w + 2 * job->weights_column + 4);
+      const v128_t weight3 = wasm_v128_load(w + 3 * job->weights_column + 4);
+      const v128_t weight4 = wasm_v128_load(w + 4 * job->weights_column + 4);
+      if (before <= 0) {
+        v128_t value0 = wasm_v128_load((input - 2 * step) + 4);
+        KILN_PIN(value0);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum1);
+      }
+      if (before <= 1) {
+        v128_t value0 = wasm_v128_load((input - step) + 4);
+        KILN_PIN(value0);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum1);
+        sum3 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum3);
+      }
+      {
+        v128_t value0 = wasm_v128_load(input + 4);
+        KILN_PIN(value0);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum1);
+        sum3 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum3);
+        sum5 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum5);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input + 4);
+        KILN_PIN(value0);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight3), sum1);
+        sum3 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum3);
+        sum5 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum5);
+        sum7 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum7);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input + 4);
+        KILN_PIN(value0);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum1);
+        sum3 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight3), sum3);
+        sum5 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum5);
+        sum7 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum7);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input + 4);
+        KILN_PIN(value0);
+        sum3 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum3);
+        sum5 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight3), sum5);
+        sum7 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum7);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input + 4);
+        KILN_PIN(value0);
+        sum5 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum5);
+        sum7 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight3), sum7);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input + 4);
+        KILN_PIN(value0);
+        sum7 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum7);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum0, low), high), zero);
+    sum1 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum1, low), high), zero);
+    sum2 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum2, low), high), zero);
+    sum3 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum3, low), high), zero);
+    sum4 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum4, low), high), zero);
+    sum5 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum5, low), high), zero);
+    sum6 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum6, low), high), zero);
+    sum7 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum7, low), high), zero);
+  }
+
+  wasm_v128_store(y, sum0);
+  wasm_v128_store(y + 4, sum1);
+  wasm_v128_store(y + step, sum2);
+  wasm_v128_store(y + step + 4, sum3);
+  wasm_v128_store(y + 2 * step, sum4);
+  wasm_v128_store(y + 2 * step + 4, sum5);
+  wasm_v128_store(y + 3 * step, sum6);
+  wasm_v128_store(y + 3 * step + 4, sum7);
+}
+
+static void kiln_f32_conv2d_wasmsimd_slide5_1(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
+  const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 8);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 16 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
+  for (size_t first = 0; first < job.run.pixels; first += 16) {
+    const size_t end = kiln_min(first + 16, job.run.pixels);
+    for (size_t channel = 0; channel < job.run.channels; channel += 8) {
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        x_ahead += 128;
+        y_ahead += 128;
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_wasmsimd_slide5_1_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - at), (ptrdiff_t)(after - (last_pixel - at)));
+      }
+    }
+  }
+}
+
+KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide5_2_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, ptrdiff_t before, ptrdiff_t after) {
+  const v128_t low = wasm_f32x4_splat(job->output.min);
+  const v128_t high = wasm_f32x4_splat(job->output.max);
+  const v128_t zero = wasm_f32x4_splat(0.0f);
+
+  // From one pixel to the next, in x and y alike.
+  size_t step = job->run.y_pixel;
+  KILN_FORGET(step);
+  const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
+  const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
+  const v128_t bias1 = wasm_v128_load((job->output.bias + channel) + 4);
+  v128_t sum0 = bias0;
+  v128_t sum1 = bias1;
+  v128_t sum2 = bias0;
+  v128_t sum3 = bias1;
+  v128_t sum4 = bias0;
+  v128_t sum5 = bias1;
+  v128_t sum6 = bias0;
+  v128_t sum7 = bias1;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    {
+      const float* input = x + row * job->run.x_row;
+      const v128_t weight0 = wasm_v128_load(w);
+      const v128_t weight1 = wasm_v128_load(w + job->weights_column);
+      const v128_t weight2 = wasm_v128_load(w + 2 * job->weights_column);
+      const v128_t weight3 = wasm_v128_load(w + 3 * job->weights_column);
+      const v128_t weight4 = wasm_v128_load(w + 4 * job->weights_column);
+      if (before <= 0) {
+        v128_t value0 = wasm_v128_load((input - 2 * step));
+        KILN_PIN(value0);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum0);
+      }
+      if (before <= 1) {
+        v128_t value0 = wasm_v128_load((input - step));
+        KILN_PIN(value0);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum0);
+      }
+      {
+        v128_t value0 = wasm_v128_load(input);
+        KILN_PIN(value0);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum0);
+        sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum2);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input);
+        KILN_PIN(value0);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight3), sum0);
+        sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum2);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input);
+        KILN_PIN(value0);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum0);
+        sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum2);
+        sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum4);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input);
+        KILN_PIN(value0);
+        sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight3), sum2);
+        sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum4);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input);
+        KILN_PIN(value0);
+        sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum2);
+        sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum4);
+        sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum6);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input);
+        KILN_PIN(value0);
+        sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight3), sum4);
+        sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum6);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input);
+        KILN_PIN(value0);
+        sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum4);
+        sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum6);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input);
+        KILN_PIN(value0);
+        sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight3), sum6);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input);
+        KILN_PIN(value0);
+        sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum6);
+      }
+    }
+    {
+      const float* input = x + row * job->run.x_row;
+      const v128_t weight0 = wasm_v128_load(w + 4);
+      const v128_t weight1 = wasm_v128_load(w + job->weights_column + 4);
+      const v128_t weight2 = wasm_v128_load(w + 2 * job->weights_column + 4);
+      const v128_t weight3 = wasm_v128_load(w + 3 * job->weights_column + 4);
+      const v128_t weight4 = wasm_v128_load(w + 4 * job->weights_column + 4);
+      if (before <= 0) {
+        v128_t value0 = wasm_v128_load((input - 2 * step) + 4);
+        KILN_PIN(value0);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum1);
+      }
+      if (before <= 1) {
+        v128_t value0 = wasm_v128_load((input - step) + 4);
+        KILN_PIN(value0);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum1);
+      }
+      {
+        v128_t value0 = wasm_v128_load(input + 4);
+        KILN_PIN(value0);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum1);
+        sum3 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum3);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input + 4);
+        KILN_PIN(value0);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight3), sum1);
+        sum3 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum3);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input + 4);
+        KILN_PIN(value0);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum1);
+        sum3 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum3);
+        sum5 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum5);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input + 4);
+        KILN_PIN(value0);
+        sum3 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight3), sum3);
+        sum5 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum5);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input + 4);
+        KILN_PIN(value0);
+        sum3 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum3);
+        sum5 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum5);
+        sum7 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum7);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input + 4);
+        KILN_PIN(value0);
+        sum5 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight3), sum5);
+        sum7 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum7);
+      }
+      {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input + 4);
+        KILN_PIN(value0);
+        sum5 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum5);
+        sum7 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum7);
+      }
+      if (after <= 1) {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input + 4);
+        KILN_PIN(value0);
+        sum7 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight3), sum7);
+      }
+      if (after <= 0) {
+        input += step;
+        KILN_FORGET(input);
+        v128_t value0 = wasm_v128_load(input + 4);
+        KILN_PIN(value0);
+        sum7 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum7);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum0, low), high), zero);
+    sum1 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum1, low), high), zero);
+    sum2 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum2, low), high), zero);
+    sum3 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum3, low), high), zero);
+    sum4 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum4, low), high), zero);
+    sum5 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum5, low), high), zero);
+    sum6 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum6, low), high), zero);
+    sum7 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum7, low), high), zero);
+  }
+
+  wasm_v128_store(y, sum0);
+  wasm_v128_store(y + 4, sum1);
+  wasm_v128_store(y + step, sum2);
+  wasm_v128_store(y + step + 4, sum3);
+  wasm_v128_store(y + 2 * step, sum4);
+  wasm_v128_store(y + 2 * step + 4, sum5);
+  wasm_v128_store(y + 3 * step, sum6);
+  wasm_v128_store(y + 3 * step + 4, sum7);
+}
+
+static void kiln_f32_conv2d_wasmsimd_slide5_2(const kiln_f32_depthwise_job* given, size_t before,
+    size_t after) {
+  const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 8);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 4 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + 2 * lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
+  for (size_t first = 0; first < job.run.pixels; first += 4) {
+    const size_t end = kiln_min(first + 4, job.run.pixels);
+    for (size_t channel = 0; channel < job.run.channels; channel += 8) {
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(x_ahead, 128);
+        KILN_PREFETCH_AT(x_ahead, 192);
+        KILN_PREFETCH_AT(x_ahead - x_row, 0);
+        KILN_PREFETCH_AT(x_ahead - x_row, 64);
+        KILN_PREFETCH_AT(x_ahead - x_row, 128);
+        KILN_PREFETCH_AT(x_ahead - x_row, 192);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        x_ahead += 256;
+        y_ahead += 128;
+        const size_t at = kiln_min(pixel, last_pixel);
+        kiln_f32_conv2d_wasmsimd_slide5_2_patch(&job, at, kiln_min(channel, last_channel),
+            (ptrdiff_t)(before - 2 * at), (ptrdiff_t)(after - 2 * (last_pixel - at)));
       }
     }
   }
@@ -2204,8 +2674,9 @@ void kiln_f32_conv2d_ukernel__wasmsimd(const kiln_f32_depthwise_job* job) {
 
 const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__wasmsimd_table =
     {kiln_f32_conv2d_ukernel__wasmsimd, kiln_f32_conv2d_wasmsimd_tiling,
-    kiln_f32_conv2d_wasmsimd_multiply, {kiln_f32_conv2d_wasmsimd_slide1,
-    kiln_f32_conv2d_wasmsimd_slide2}, {kiln_f32_conv2d_wasmsimd_groups0, NULL,
+    kiln_f32_conv2d_wasmsimd_multiply, {{kiln_f32_conv2d_wasmsimd_slide3_1,
+    kiln_f32_conv2d_wasmsimd_slide3_2}, {kiln_f32_conv2d_wasmsimd_slide5_1,
+    kiln_f32_conv2d_wasmsimd_slide5_2}}, {kiln_f32_conv2d_wasmsimd_groups0, NULL,
     kiln_f32_conv2d_wasmsimd_groups2}, kiln_f32_conv2d_wasmsimd_spread,
     kiln_f32_conv2d_wasmsimd_collect};
 

@@ -2,16 +2,23 @@
 
 #include "layer.h"
 
+// A tap's weights fill whole vectors, so that their loads cross no cache line.
+static size_t kiln_depthwise_tap_floats(const kiln_conv2d_layer* layer) {
+  return kiln_round_up(layer->window.groups, layer->tiling.lanes);
+}
+
 static size_t kiln_depthwise_bytes(const kiln_conv2d_layer* layer) {
-  return (layer->window.taps * layer->window.groups + KILN_WINDOW_OVERRUN) * sizeof(float);
+  const size_t floats =
+      kiln_saturating_product(layer->window.taps, kiln_depthwise_tap_floats(layer));
+  return (kiln_min(floats, KILN_MAX_BYTES / 4) + KILN_WINDOW_OVERRUN) * sizeof(float);
 }
 
 static void kiln_depthwise_pack(const kiln_conv2d_layer* layer, const kiln_conv2d_weights* weights,
                                 float* to) {
   const size_t columns = layer->window.across.kernel;
-  for (size_t tap = 0; tap < layer->window.taps; tap++) {
+  for (size_t tap = 0; tap < layer->window.taps; tap++, to += kiln_depthwise_tap_floats(layer)) {
     for (size_t channel = 0; channel < layer->window.groups; channel++) {
-      *to++ = kiln_conv2d_weight(weights, channel, 0, 0, tap / columns, tap % columns);
+      to[channel] = kiln_conv2d_weight(weights, channel, 0, 0, tap / columns, tap % columns);
     }
   }
 }
@@ -19,7 +26,8 @@ static void kiln_depthwise_pack(const kiln_conv2d_layer* layer, const kiln_conv2
 // The longest run of a box from `pixel` on.
 static kiln_f32_depthwise_job kiln_depthwise_job_at(const kiln_conv2d_layer* layer,
                                                     const kiln_box* box, size_t pixel) {
-  const size_t channels = layer->window.groups, row = layer->window.across.kernel * channels;
+  const size_t channels = kiln_depthwise_tap_floats(layer),
+               row = layer->window.across.kernel * channels;
   const kiln_window_place place = kiln_window_at(&layer->window, box, pixel);
   const size_t first = place.first_row * row + place.first_column * channels + box->n0;
   kiln_f32_depthwise_job job = {place.run, layer->weights + first, row, channels, layer->output};
@@ -29,20 +37,22 @@ static kiln_f32_depthwise_job kiln_depthwise_job_at(const kiln_conv2d_layer* lay
 
 static int kiln_depthwise_slides(const kiln_conv2d_layer* layer, size_t channels) {
   const kiln_window_axis* across = &layer->window.across;
-  return across->kernel == 3 && across->dilation == 1 && across->stride <= 2 &&
-         (across->before | across->after) <= 1 && across->skip == 0 &&
-         layer->window.y_pixel == layer->window.groups && across->outputs >= 4 &&
+  return (across->kernel == 3 || across->kernel == 5) && across->dilation == 1 &&
+         across->stride <= 2 && kiln_max(across->before, across->after) <= across->kernel / 2 &&
+         across->skip == 0 && layer->window.y_pixel == layer->window.groups &&
+         across->outputs >= 4 &&
          (channels >= 2 * layer->tiling.lanes ||
           (channels == layer->window.groups && 2 * layer->tiling.lanes <= KILN_WINDOW_OVERRUN)) &&
          (layer->output.flags & KILN_GEMM_ACCUMULATE) == 0;
 }
 
-// A line's second pixel has all three columns of taps, so its run is widened to the line.
+// Half a kernel into a line, a pixel has its first tap, so its run is widened to the line.
 // Returns the pixels that it took: all or none.
 static size_t kiln_depthwise_line(const kiln_conv2d_layer* layer, const kiln_box* box,
                                   size_t pixel) {
   const kiln_window_axis* across = &layer->window.across;
-  kiln_f32_depthwise_job job = kiln_depthwise_job_at(layer, box, pixel + 1);
+  const size_t half = across->kernel / 2;
+  kiln_f32_depthwise_job job = kiln_depthwise_job_at(layer, box, pixel + half);
   // Few channels need room after the line, in x and in the box.
   const size_t pair = 2 * layer->tiling.lanes, after = box->m0 + box->m - pixel - across->outputs;
   const size_t left = (size_t)((const float*)layer->window.x_end - (const float*)job.run.x);
@@ -51,10 +61,11 @@ static size_t kiln_depthwise_line(const kiln_conv2d_layer* layer, const kiln_box
                                            across->inputs * box->n + pair))
     return 0;
   job.run.pixels = across->outputs;
-  job.run.x = (const float*)job.run.x - (job.run.x_pixel - job.run.x_column);
-  job.run.y = (float*)job.run.y - job.run.y_pixel;
-  const int has_last = kiln_window_input(across, across->outputs - 1, 2) < across->inputs;
-  layer->table->slide[across->stride - 1](&job, across->before == 0, has_last);
+  job.run.x = (const float*)job.run.x - half * (job.run.x_pixel - job.run.x_column);
+  job.run.y = (float*)job.run.y - half * job.run.y_pixel;
+  const size_t end = kiln_window_input(across, across->outputs - 1, across->kernel);
+  layer->table->slide[half - 1][across->stride - 1](&job, across->before,
+                                                    end - kiln_min(end, across->inputs));
   return job.run.pixels;
 }
 

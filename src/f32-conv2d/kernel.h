@@ -79,11 +79,11 @@ typedef struct kiln_f32_conv2d_table {
   kiln_f32_conv2d_ukernel* depthwise;
   kiln_f32_gemm_tiling (*tiling)(void);
   void (*multiply)(const kiln_f32_conv2d_block* block);
-  // For strides of 1 and 2: a depthwise line, with three columns of taps. It has at least four
-  // pixels, and does not accumulate, since its last patches overlap. Each pixel reads and writes at
-  // least two vectors, even if that runs into later pixels.
-  // The run's x is the first pixel's middle tap. The line's first and last taps may be missing.
-  void (*slide[2])(const kiln_f32_depthwise_job* job, int has_first, int has_last);
+  // For three and five columns of taps, and strides of 1 and 2: a depthwise line. It has at least
+  // four pixels, and does not accumulate, since its last patches overlap. Each pixel reads and
+  // writes at least two vectors, even if that runs into later pixels. The run's x is the first
+  // pixel's middle tap. That pixel's first `before` taps are missing, and the last one's `after`.
+  void (*slide[2][2])(const kiln_f32_depthwise_job* job, size_t before, size_t after);
   // For vectors whose lanes' inputs are all one, lie within four, or within a vector. Any may be
   // null.
   void (*groups[3])(const kiln_f32_groups_job* job);

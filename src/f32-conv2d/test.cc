@@ -140,10 +140,11 @@ class Conv2d : public KernelTest {
           kiln_conv2d_shape{groups * inputs, groups * outputs, groups, {1, 2}, {}, {}, {}, {}, {}},
           Images{1, 1, 6}, random_);
     }
-    const size_t lines[][4] = {{1, 0, 0, 23}, {1, 1, 1, 5}, {2, 0, 1, 8}, {2, 1, 1, 10}};
-    for (const auto& [stride, left, right, width] : lines) {
+    const size_t lines[][6] = {{67, 3, 1, 0, 0, 23}, {67, 3, 1, 1, 1, 5}, {259, 3, 2, 0, 1, 8},
+                               {67, 3, 2, 1, 1, 10}, {35, 5, 1, 2, 2, 5}, {35, 5, 2, 1, 2, 10}};
+    for (const auto& [n, taps, stride, left, right, width] : lines) {
       cases.emplace_back(
-          kiln_conv2d_shape{67, 67, 67, {2, 3}, {1, stride}, {}, {0, left, 0, right}, {}, {}},
+          kiln_conv2d_shape{n, n, n, {2, taps}, {1, stride}, {}, {0, left, 0, right}, {}, {}},
           Images{1, 2, width}, random_);
     }
     return cases;
@@ -206,11 +207,14 @@ TEST_P(Conv2d, SmallGroupsAndFewOutputsAreRight) {
 
 TEST_P(Conv2d, DepthwiseLinesEndRightlyAtEveryWidthAndPadding) {
   if (TestEffort() == Effort::kQuick) GTEST_SKIP() << "These are many.";
-  for (size_t at = 0; at < size_t{2} * 9 * 10 && !HasFailure(); at++) {
-    const size_t stride = 1 + at % 2, left = at / 2 % 3, right = at / 6 % 3, width = 3 + at / 18;
-    const size_t channels = 30 + random_.Below(40);
+  for (size_t at = 0; at < size_t{64} * 12 && !HasFailure(); at++) {
+    const size_t stride = 1 + at % 2, taps = 3 + (at & 2), left = at / 4 % 4, right = at / 16 % 4;
+    const size_t width = 3 + at / 64;
+    if (left + width + right < taps) continue;
+    // Less than two vectors, several, or so many that stride 2 takes another kernel.
+    const size_t channels = 1 + random_.Below(15) + (at % 7 == 0 ? 256 : at % 3 * 30);
     const Case drawn(
-        {channels, channels, channels, {3, 3}, {1, stride}, {}, {3, left, 0, right}, {}, {}},
+        {channels, channels, channels, {3, taps}, {1, stride}, {}, {3, left, 0, right}, {}, {}},
         {2, 2, width}, random_);
     kiln_conv_options options = RandomOptions(0);
     options.flags = 0;
