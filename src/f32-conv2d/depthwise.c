@@ -37,12 +37,14 @@ static kiln_f32_depthwise_job kiln_depthwise_job_at(const kiln_conv2d_layer* lay
 
 static int kiln_depthwise_slides(const kiln_conv2d_layer* layer, size_t channels) {
   const kiln_window_axis* across = &layer->window.across;
+  // Few channels run over into the next line, which after a transposed phase's is another phase's.
+  const int may_run_over = channels == layer->window.groups &&
+                           layer->window.y_line == across->outputs * channels &&
+                           2 * layer->tiling.lanes <= KILN_WINDOW_OVERRUN;
   return (across->kernel == 3 || across->kernel == 5) && across->dilation == 1 &&
          across->stride <= 2 && kiln_max(across->before, across->after) <= across->kernel / 2 &&
          across->skip == 0 && layer->window.y_pixel == layer->window.groups &&
-         across->outputs >= 4 &&
-         (channels >= 2 * layer->tiling.lanes ||
-          (channels == layer->window.groups && 2 * layer->tiling.lanes <= KILN_WINDOW_OVERRUN)) &&
+         across->outputs >= 4 && (channels >= 2 * layer->tiling.lanes || may_run_over) &&
          (layer->output.flags & KILN_GEMM_ACCUMULATE) == 0;
 }
 

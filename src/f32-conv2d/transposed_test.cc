@@ -121,6 +121,20 @@ TEST_P(ConvTranspose2d, HasTheBitsOfAConvolutionWithZeros) {
   }
 }
 
+// The lines of one phase lie between those of the others, which a whole vector would overwrite.
+TEST_P(ConvTranspose2d, NarrowDepthwisePhasesKeepToTheirLines) {
+  Random random(1);
+  kiln_conv_options options = {};
+  options.kernel = GetParam();
+  for (const size_t taps : {3, 5}) {
+    Transposed drawn;
+    drawn.shape = {3, 3, 3, {2, taps}, {2, 1}, {1, 1}, {0, taps / 2, 0, taps / 2}, {}, {}};
+    drawn.in = {1, 3, 16};
+    ASSERT_TRUE(drawn.Fill(random));
+    EXPECT_EQ(drawn.Run(options), drawn.WithZeros(options));
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Kernels, ConvTranspose2d, testing::ValuesIn(RunnableKernels("f32-conv2d")),
                          KernelTestName);
 
