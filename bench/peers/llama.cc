@@ -62,6 +62,7 @@ void RaceFile(const File& file, int threads) {
 }  // namespace
 }  // namespace kiln::bench
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a peer's exception should end the race.
 int main(int argc, char** argv) {
   using namespace kiln::bench;
   ReadArguments(argc, argv);

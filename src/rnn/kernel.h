@@ -36,6 +36,7 @@ typedef struct kiln_rnn_small_step {
   float* y;
 } kiln_rnn_small_step;
 
+KILN_TARGET_SCALAR
 KILN_INLINE kiln_rnn_small_run kiln_rnn_run_of_step(const kiln_rnn_small_step* step) {
   const kiln_rnn_small_run run = {step->weights,
                                   step->inputs,
