@@ -63,6 +63,10 @@ using LinearMxfp4 = KernelTest;
 // Each x is chosen to bring the product near 1, as far as floats reach.
 TEST_P(LinearMxfp4, TakesEveryPowerOfTwo) {
   for (const int exponent : {0, 1, 2, 3, 127, 128, 129, 240, 254, 255}) {
+#ifdef __arm__
+    // The two smallest scales are subnormal, and 32-bit NEON flushes those.
+    if (exponent < 2 && GetParam()->features != 0) continue;
+#endif
     const int of_x = std::clamp(121 - exponent, -120, 120);
     const auto scale = static_cast<uint8_t>(exponent);
     for (const float y :

@@ -14,6 +14,7 @@ namespace kiln {
 
 // Stores a row in that type. A quantized one gets a scale that fits each block's largest value.
 inline void EncodeRow(kiln_storage type, size_t n, const float* x, char* row) {
+  if (n == 0) return;  // x may be null, which memcpy does not take.
   std::vector<uint16_t> halves(n);
   if (type == KILN_STORAGE_F32) {
     std::memcpy(row, x, n * sizeof(float));
