@@ -38,23 +38,20 @@ typedef struct kiln_rnn_small_step {
 
 KILN_TARGET_SCALAR
 KILN_INLINE kiln_rnn_small_run kiln_rnn_run_of_step(const kiln_rnn_small_step* step) {
-  const kiln_rnn_small_run run = {step->weights,
-                                  step->inputs,
-                                  step->hidden,
-                                  1,
-                                  1,
-                                  0,
-                                  step->is_reversed,
-                                  1,
-                                  step->x,
-                                  NULL,
-                                  0,
-                                  0,
-                                  0,
-                                  0,
-                                  step->h,
-                                  step->c,
-                                  step->scratch};
+  kiln_rnn_small_run run;
+  run.weights = step->weights;
+  run.inputs = step->inputs;
+  run.hidden = step->hidden;
+  run.steps = run.rows = 1;
+  run.is_backward = 0;
+  run.alternates = step->is_reversed;
+  run.steps_before = 1;  // So that the step is odd.
+  run.x = step->x;
+  run.y = NULL;
+  run.x_time = run.x_row = run.y_time = run.y_row = 0;
+  run.h = step->h;
+  run.c = step->c;
+  run.scratch = step->scratch;
   return run;
 }
 

@@ -128,19 +128,19 @@ kiln_status kiln_f32_rnn_stream_step(void* memory, const float* x, float* y) {
   const float* panels = bias + kiln_rnn_whole_lines(outputs);
   if (stream.small_kernel != NULL) {
     const float* weights = (const float*)layer + layer->weights_offset / sizeof(float);
-    // With no inputs, x may be null and is never read.
-    const kiln_rnn_small_step step = {weights,
-                                      x != NULL ? x : weights,
-                                      inputs,
-                                      hidden,
-                                      stream.is_reversed,
-                                      h,
-                                      c,
-                                      c + units,
-                                      panels,
-                                      bias,
-                                      stream.head.lanes,
-                                      outputs == 1 ? y : NULL};
+    kiln_rnn_small_step step;
+    step.weights = weights;
+    step.x = x != NULL ? x : weights;  // With no inputs, x may be null and is never read.
+    step.inputs = inputs;
+    step.hidden = hidden;
+    step.is_reversed = stream.is_reversed;
+    step.h = h;
+    step.c = c;
+    step.scratch = c + units;
+    step.head = panels;
+    step.head_bias = bias;
+    step.head_step = stream.head.lanes;
+    step.y = outputs == 1 ? y : NULL;
     stream.is_reversed ^= stream.alternates;
     KILN_MEMCPY((char*)memory + offsetof(kiln_rnn_stream, is_reversed), &stream.is_reversed,
                 sizeof(size_t));
