@@ -1,5 +1,6 @@
 // Known answers, at the limits of single types.
 
+#include "src/runtime/target.h"
 #include "test/harness/linear.h"
 
 namespace kiln {
@@ -63,15 +64,14 @@ using LinearMxfp4 = KernelTest;
 // Each x is chosen to bring the product near 1, as far as floats reach.
 TEST_P(LinearMxfp4, TakesEveryPowerOfTwo) {
   for (const int exponent : {0, 1, 2, 3, 127, 128, 129, 240, 254, 255}) {
-#ifdef __arm__
-    // The two smallest scales are subnormal, and 32-bit NEON flushes those.
-    if (exponent < 2 && GetParam()->features != 0) continue;
-#endif
     const int of_x = std::clamp(121 - exponent, -120, 120);
+    // The two smallest scales are subnormal, and 32-bit NEON flushes those.
+    const bool is_flushed = KILN_ARCH_ARM32 && GetParam()->features != 0 && exponent < 2;
+    const float wanted = is_flushed ? 0 : std::ldexp(32.0F * 12 * 127, exponent - 128 + of_x);
     const auto scale = static_cast<uint8_t>(exponent);
     for (const float y :
          BlockProducts(GetParam(), KILN_STORAGE_MXFP4, {scale}, 0x77, std::ldexp(127.0F, of_x))) {
-      ASSERT_EQ(y, std::ldexp(32.0F * 12 * 127, exponent - 128 + of_x)) << exponent;
+      ASSERT_EQ(y, wanted) << exponent;
     }
   }
 }
