@@ -39,6 +39,13 @@ void RaceGroups(size_t side, size_t channels, size_t stride) {
   }
 }
 
+void RaceWideDepthwise(size_t side, size_t channels, size_t stride) {
+  RaceLayers({"Wide depthwise layers, for each multiply",
+              "5x5/" + to_string(stride) + " " + to_string(channels) + " on " + to_string(side)},
+             {side, channels, channels, channels, 5, stride}, "3x3",
+             {side, channels, channels, channels, 3, stride});
+}
+
 void RaceFewOutputs(size_t inputs, size_t kernel) {
   for (const size_t outputs : {1, 2, 3}) {
     const std::string name = to_string(kernel) + "x" + to_string(kernel) + " " + to_string(inputs) +
@@ -128,6 +135,9 @@ int main(int argc, char** argv) {
   RaceGroups(56, 96, 1);
   RaceGroups(56, 96, 2);
   RaceGroups(14, 384, 1);
+  RaceWideDepthwise(28, 240, 1);
+  RaceWideDepthwise(56, 144, 2);
+  RaceWideDepthwise(14, 672, 2);
   for (const size_t inputs : {16, 64}) {
     for (const size_t kernel : {1, 3}) RaceFewOutputs(inputs, kernel);
   }
